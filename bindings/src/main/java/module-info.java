@@ -1,0 +1,5 @@
+/** Finds and loads libhdf5, and holds the stubs that call it. Only h5slab itself can use this module. */
+@SuppressWarnings("module") // h5slab is compiled after this module
+module h5slab.bindings {
+    requires static org.jspecify;
+}
