@@ -116,7 +116,7 @@
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
-          <version>3.4.2</version>
+          <version>3.5.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
@@ -153,6 +153,49 @@
                 </goals>
                 <configuration>
                   <version>[22,)</version>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <profile>
+      <!-- The jar plugin hands a module descriptor to the jar tool of Maven's own JDK, which may be too old to read
+           one compiled for 22. So ModiTect puts the descriptor in the jar. -->
+      <id>modular-jar</id>
+      <activation>
+        <file>
+          <exists>src/main/java/module-info.java</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <configuration>
+              <forceCreation>true</forceCreation>
+              <excludes>
+                <exclude>module-info.class</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
+          <plugin>
+            <groupId>org.moditect</groupId>
+            <artifactId>moditect-maven-plugin</artifactId>
+            <version>1.3.0.Final</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>add-module-info</goal>
+                </goals>
+                <configuration>
+                  <overwriteExistingFiles>true</overwriteExistingFiles>
+                  <module>
+                    <moduleInfoFile>${project.basedir}/src/main/java/module-info.java</moduleInfoFile>
+                  </module>
                 </configuration>
               </execution>
             </executions>

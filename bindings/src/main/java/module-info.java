@@ -2,4 +2,9 @@
 @SuppressWarnings("module") // h5slab is compiled after this module
 module h5slab.bindings {
     requires static org.jspecify;
+
+    exports dev.h5slab.bindings to
+            h5slab;
+    exports dev.h5slab.bindings.c to
+            h5slab;
 }

@@ -1,0 +1,145 @@
+package dev.h5slab.bindings;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+
+/**
+ * Loads one library file and makes the first calls into it. These bypass the stubs, which bind for good to the first
+ * library that they see, while a library that is refused here must leave the way open for the next.
+ */
+@SuppressWarnings("restricted")
+final class Loader {
+    private static final int MAX_CLASS_LOADERS = 64;
+
+    private Loader() {}
+
+    static NativeLibrary loadBundled(BundledLibrary library, PrivateFolder folder)
+            throws UnusableException, IOException {
+        // The JVM gives a file to one class loader only. Each further loader has its own lock, so it needs its own copy.
+        for (int copy = 0; copy < MAX_CLASS_LOADERS; copy++) {
+            Path file = library.extract(folder, copy);
+            try {
+                System.load(file.toString());
+            } catch (UnsatisfiedLinkError e) {
+                if (String.valueOf(e.getMessage()).contains("in another classloader")) {
+                    continue;
+                }
+                throw refused(e);
+            }
+            try (var arena = Arena.ofConfined()) {
+                requireSeenByStubs(SymbolLookup.libraryLookup(file, arena), file);
+            }
+            SymbolLookup symbols = SymbolLookup.loaderLookup();
+            Version version = identify(symbols, file);
+            requireStarted(call(find(symbols, "H5open")), file);
+            return new NativeLibrary(file, version, true);
+        }
+        throw new UnusableException(MAX_CLASS_LOADERS + " other class loaders have loaded it");
+    }
+
+    static NativeLibrary loadInstalled(Path file, Host host) throws UnusableException {
+        LibraryFile.requireBuiltFor(host, file);
+        SymbolLookup symbols;
+        try {
+            // Never unloaded, even if refused: a thread-safe build leaves destructors behind for each thread.
+            symbols = SymbolLookup.libraryLookup(file, Arena.global());
+        } catch (IllegalArgumentException _) {
+            showToStubs(file); // fails too, and unlike libraryLookup it gives the system's reason
+            symbols = SymbolLookup.loaderLookup();
+        }
+        Version version = identify(symbols, file);
+        showToStubs(file);
+        requireSeenByStubs(symbols, file);
+        requireStarted(call(find(symbols, "H5open")), file);
+        return new NativeLibrary(file, version, false);
+    }
+
+    /** Returns the effective user id of this Unix process. */
+    static int userId() {
+        return call(Linker.nativeLinker().defaultLookup().find("geteuid").orElseThrow());
+    }
+
+    private static Version identify(SymbolLookup symbols, Path file) throws UnusableException {
+        // libhdf5 installs its exit handler in the first call of any other function. The handler crashes the JVM when
+        // a thread is still inside the library. Failure here only means that it was turned off before.
+        int _ = call(find(symbols, "H5dont_atexit"));
+        Version version = version(symbols, file);
+        version.requireSupported();
+        if (symbols.find("H5Oget_info2").isEmpty()) {
+            throw new UnusableException("it was built without the deprecated functions, which h5slab calls");
+        }
+        return version;
+    }
+
+    private static void showToStubs(Path file) throws UnusableException {
+        try {
+            System.load(file.toString());
+        } catch (UnsatisfiedLinkError e) {
+            throw refused(e);
+        }
+    }
+
+    private static void requireSeenByStubs(SymbolLookup symbols, Path file) throws UnusableException {
+        MemorySegment seen = find(SymbolLookup.loaderLookup(), "H5open");
+        if (seen.address() != find(symbols, "H5open").address()) {
+            throw new LibraryLoadException("Cannot use " + file + ": this class loader has already loaded another"
+                    + " libhdf5. Name that one with -Dh5slab.library=<file>, or give h5slab its own class loader.");
+        }
+    }
+
+    private static Version version(SymbolLookup symbols, Path file) throws UnusableException {
+        try (var arena = Arena.ofConfined()) {
+            MemorySegment parts = arena.allocate(JAVA_INT, 3);
+            requireStarted(call(find(symbols, "H5get_libversion"), parts, parts.asSlice(4), parts.asSlice(8)), file);
+            int[] numbers = parts.toArray(JAVA_INT);
+            return new Version(numbers[0], numbers[1], numbers[2]);
+        }
+    }
+
+    private static void requireStarted(int status, Path file) {
+        if (status < 0) {
+            throw new LibraryLoadException("libhdf5 at " + file + " failed to start. Check the environment variables"
+                    + " whose names begin with HDF5_, such as HDF5_VOL_CONNECTOR and HDF5_DRIVER.");
+        }
+    }
+
+    private static UnusableException refused(UnsatisfiedLinkError error) {
+        return new UnusableException("it does not load (" + error.getMessage() + ")", error);
+    }
+
+    private static MemorySegment find(SymbolLookup symbols, String name) throws UnusableException {
+        MemorySegment symbol = symbols.find(name).orElse(null);
+        if (symbol == null) {
+            throw new UnusableException("it is not libhdf5, since it lacks " + name);
+        }
+        return symbol;
+    }
+
+    private static int call(MemorySegment function) {
+        MethodHandle handle = Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(JAVA_INT));
+        try {
+            return (int) handle.invokeExact(function);
+        } catch (Throwable e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private static int call(MemorySegment function, MemorySegment first, MemorySegment second, MemorySegment third) {
+        MethodHandle handle =
+                Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(JAVA_INT, ADDRESS, ADDRESS, ADDRESS));
+        try {
+            return (int) handle.invokeExact(function, first, second, third);
+        } catch (Throwable e) {
+            throw new AssertionError(e);
+        }
+    }
+}

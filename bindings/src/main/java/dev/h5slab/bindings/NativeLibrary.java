@@ -1,0 +1,79 @@
+package dev.h5slab.bindings;
+
+import java.lang.foreign.SymbolLookup;
+import java.nio.file.Path;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** The libhdf5 that the stubs call. {@link #load()} must return before the first stub is used. */
+public final class NativeLibrary {
+    private static final ReentrantLock LOCK = new ReentrantLock();
+    private static volatile @Nullable NativeLibrary loaded;
+    private static @Nullable String failure;
+
+    private final Path path;
+    private final Version version;
+    private final boolean bundled;
+
+    NativeLibrary(Path path, Version version, boolean bundled) {
+        this.path = path;
+        this.version = version;
+        this.bundled = bundled;
+    }
+
+    /**
+     * Finds, loads and opens libhdf5 on the first call, and gives the same outcome on every later one. The library's
+     * exit handler is turned off, so the caller must close files before the JVM ends.
+     *
+     * @throws LibraryLoadException if there is no usable library, or native access is denied
+     */
+    public static NativeLibrary load() {
+        NativeLibrary library = loaded;
+        return library != null ? library : loadOnce();
+    }
+
+    private static NativeLibrary loadOnce() {
+        LOCK.lock();
+        try {
+            if (failure != null) {
+                throw new LibraryLoadException(failure);
+            }
+            NativeLibrary library = loaded;
+            if (library == null) {
+                library = new Search(Host.current()).run();
+                loaded = library;
+            }
+            return library;
+        } catch (LibraryLoadException e) {
+            failure = e.getMessage();
+            throw e;
+        } finally {
+            LOCK.unlock();
+        }
+    }
+
+    /** Returns the file that was loaded. */
+    public Path path() {
+        return path;
+    }
+
+    /** Returns the version that the library reports, such as {@code 1.14.3}. */
+    public String version() {
+        return version.toString();
+    }
+
+    /** Returns whether this is the library that came in the jar. */
+    public boolean isBundled() {
+        return bundled;
+    }
+
+    /** Returns the lookup in which the stubs find the library's symbols. */
+    public SymbolLookup symbols() {
+        return SymbolLookup.loaderLookup();
+    }
+
+    @Override
+    public String toString() {
+        return "libhdf5 " + version + " at " + path;
+    }
+}
