@@ -2,4 +2,8 @@
 module h5slab {
     requires h5slab.bindings;
     requires static transitive org.jspecify;
+
+    exports dev.h5slab.error;
+    exports dev.h5slab.space;
+    exports dev.h5slab.type;
 }

@@ -1,0 +1,35 @@
+package dev.h5slab.internal.memory;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
+import java.util.Arrays;
+
+/** Encodes text without the silent '?' that {@link String#getBytes} puts for half a surrogate pair. */
+public final class Utf8 {
+    private Utf8() {}
+
+    public static byte[] encode(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        for (byte value : bytes) {
+            if (value == '?') {
+                if (!UTF_8.newEncoder().canEncode(text)) {
+                    throw new IllegalArgumentException('"' + text + "\" holds half a surrogate pair");
+                }
+                break;
+            }
+        }
+        return bytes;
+    }
+
+    /** Copies text into a C string, which cannot hold a zero byte. */
+    public static MemorySegment toCString(String text, SegmentAllocator allocator) {
+        if (text.indexOf(0) >= 0) {
+            throw new IllegalArgumentException("HDF5 cannot store the zero character in \"" + text.replace('\0', '?') + '"');
+        }
+        byte[] bytes = encode(text);
+        return allocator.allocateFrom(JAVA_BYTE, Arrays.copyOf(bytes, bytes.length + 1));
+    }
+}

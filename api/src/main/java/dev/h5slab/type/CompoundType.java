@@ -1,0 +1,157 @@
+package dev.h5slab.type;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.StructLayout;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+
+/**
+ * Named members at fixed offsets, like a C struct. Members of two compounds meet by name.
+ *
+ * @param size the bytes that it takes, gaps included
+ * @param members the members, which need not be in the order of their offsets
+ */
+public record CompoundType(long size, List<Member> members) implements Datatype {
+    /**
+     * One member of a compound.
+     *
+     * @param name its name
+     * @param offset its distance in bytes from the start of the compound
+     * @param type its type
+     */
+    public record Member(String name, long offset, Datatype type) {
+        /** Checks that the offset is not negative. */
+        public Member {
+            requireNonNull(name);
+            requireNonNull(type);
+            if (offset < 0) {
+                throw new IllegalArgumentException("The member " + name + " has the negative offset " + offset);
+            }
+        }
+    }
+
+    /** Checks that names are distinct, and that members lie within the size without overlapping. */
+    public CompoundType {
+        members = List.copyOf(members);
+        if (!members.isEmpty() || size != 0) {
+            Bits.checkSize(size);
+        }
+        var names = new HashSet<String>();
+        long end = 0;
+        for (Member member : byOffset(members)) {
+            if (!names.add(member.name())) {
+                throw new IllegalArgumentException("Two members are named " + member.name());
+            }
+            if (member.offset() < end || member.offset() > size - member.type().size()) {
+                throw new IllegalArgumentException(
+                        "The member " + member.name() + " overlaps another or passes the size of " + size + " bytes");
+            }
+            end = member.offset() + member.type().size();
+        }
+    }
+
+    static List<Member> byOffset(List<Member> members) {
+        var sorted = new ArrayList<>(members);
+        sorted.sort(Comparator.comparingLong(Member::offset));
+        return sorted;
+    }
+
+    /** Returns the members' names, in order. */
+    public List<String> names() {
+        return members.stream().map(Member::name).toList();
+    }
+
+    /**
+     * Returns the member of that name.
+     *
+     * @throws IllegalArgumentException if there is none; the message lists the names
+     */
+    public Member member(String name) {
+        for (Member member : members) {
+            if (member.name().equals(name)) {
+                return member;
+            }
+        }
+        throw new IllegalArgumentException("There is no member \"" + name + "\"; the members are " + names());
+    }
+
+    /** Returns this compound with one more member straight after its end. */
+    public CompoundType add(String name, Datatype type) {
+        var more = new ArrayList<>(members);
+        more.add(new Member(name, size, type));
+        return new CompoundType(size + type.size(), more);
+    }
+
+    /**
+     * Returns this compound with a member's type replaced by one of the same size, such as bytes by text.
+     *
+     * @throws IllegalArgumentException if there is no such member, or the sizes differ
+     */
+    public CompoundType with(String name, Datatype type) {
+        Member old = member(name);
+        if (old.type().size() != type.size()) {
+            throw new IllegalArgumentException(
+                    "The member " + name + " takes " + old.type().size() + " bytes, but " + type + " takes " + type.size());
+        }
+        var changed = new ArrayList<>(members);
+        changed.set(members.indexOf(old), new Member(name, old.offset(), type));
+        return new CompoundType(size, changed);
+    }
+
+    /** Returns this compound with only the named members, in that order. Their offsets and the size stay. */
+    public CompoundType select(String... names) {
+        return new CompoundType(size, Stream.of(names).map(this::member).toList());
+    }
+
+    @Override
+    public StructLayout layout() {
+        return (StructLayout) LayoutWriter.write(this);
+    }
+
+    @Override
+    public boolean isViewable() {
+        for (Member member : members) {
+            if (!member.type().isViewable()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public CompoundType packed() {
+        return laidOut(false);
+    }
+
+    @Override
+    public CompoundType toNative() {
+        return laidOut(true);
+    }
+
+    private CompoundType laidOut(boolean aligned) {
+        var placed = new ArrayList<Member>();
+        long end = 0;
+        long widest = 1;
+        for (Member member : members) {
+            Datatype type = aligned ? member.type().toNative() : member.type().packed();
+            long alignment = aligned ? LayoutWriter.naturalAlignment(type) : 1;
+            long offset = Math.ceilDiv(end, alignment) * alignment;
+            placed.add(new Member(member.name(), offset, type));
+            end = offset + type.size();
+            widest = Math.max(widest, alignment);
+        }
+        return new CompoundType(Math.ceilDiv(end, widest) * widest, placed);
+    }
+
+    @Override
+    public String toString() {
+        var text = new StringJoiner(", ", "{", "}");
+        members.forEach(member -> text.add(member.name() + ": " + member.type()));
+        return text.toString();
+    }
+}
