@@ -16,10 +16,20 @@
   <properties>
     <!-- BundledLibrary holds the size and checksum of each library in this artifact. -->
     <hdf5.version>1.14.3-1.5.10</hdf5.version>
+    <!-- The stubs call restricted methods, and javac cannot exempt a folder. -->
+    <h5slab.xlint>-Xlint:all,-restricted</h5slab.xlint>
   </properties>
 
   <build>
     <resources>
+      <resource>
+        <directory>${h5slab.root}</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>LICENSE</include>
+          <include>NOTICE</include>
+        </includes>
+      </resource>
       <resource>
         <directory>${project.build.directory}/hdf5/org/bytedeco/hdf5</directory>
         <targetPath>dev/h5slab/bindings</targetPath>

@@ -116,7 +116,8 @@ final class InstalledLibraries {
 
     private static List<Path> children(Path folder, Pattern name) {
         try (Stream<Path> children = Files.list(folder)) {
-            return children.filter(child -> name.matcher(String.valueOf(child.getFileName())).matches())
+            return children.filter(child ->
+                            name.matcher(String.valueOf(child.getFileName())).matches())
                     .sorted(NEWEST_FIRST)
                     .toList();
         } catch (IOException _) {

@@ -16,7 +16,6 @@ import java.nio.file.Path;
  * Loads one library file and makes the first calls into it. These bypass the stubs, which bind for good to the first
  * library that they see, while a library that is refused here must leave the way open for the next.
  */
-@SuppressWarnings("restricted")
 final class Loader {
     private static final int MAX_CLASS_LOADERS = 64;
 
@@ -24,7 +23,8 @@ final class Loader {
 
     static NativeLibrary loadBundled(BundledLibrary library, PrivateFolder folder)
             throws UnusableException, IOException {
-        // The JVM gives a file to one class loader only. Each further loader has its own lock, so it needs its own copy.
+        // The JVM gives a file to one class loader only. Each further loader has its own lock, so it needs its own
+        // copy.
         for (int copy = 0; copy < MAX_CLASS_LOADERS; copy++) {
             Path file = library.extract(folder, copy);
             try {

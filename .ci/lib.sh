@@ -1,0 +1,48 @@
+# Sourced by every job: stops at the first error, moves to the top of the checkout, and defines what jobs share.
+# Assign a function's output on a line of its own, as in prefix=$(conda_env ...), so that its failure stops the job.
+set -euo pipefail
+shopt -s inherit_errexit
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+CI_CACHE=${CI_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/h5slab-ci}
+
+mvn() {
+  command mvn --batch-mode --no-transfer-progress "$@"
+}
+
+# jdk_home FEATURE: prints the home of a JDK of that feature release, from conda-forge if none is installed.
+jdk_home() {
+  local home
+  for home in "${JAVA_HOME:-}" /usr/lib/jvm/* "$HOME"/.sdkman/candidates/java/*; do
+    if [[ -x $home/bin/javac ]] && grep -qsE "^JAVA_VERSION=\"$1[\".-]" "$home/release"; then
+      echo "$home"
+      return
+    fi
+  done
+  home=$(conda_env "jdk$1" "openjdk=$1")
+  echo "$home/lib/jvm"
+}
+
+# conda_env NAME PACKAGE...: prints the prefix of a conda-forge environment, made anew unless it has those packages.
+conda_env() {
+  local prefix=$CI_CACHE/${1:?}
+  shift
+  if [[ ! -f $prefix/.packages || $(<"$prefix/.packages") != "$*" ]]; then
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+    echo "$*" >"$prefix/.packages"
+  fi
+  echo "$prefix"
+}
+
+# apt_install PACKAGE...: installs Debian packages, unless all are there already. Needs root.
+apt_install() {
+  local package
+  for package in "$@"; do
+    if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      apt-get update -qq >&2
+      DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@" >&2
+      return
+    fi
+  done
+}
