@@ -27,6 +27,7 @@ final class LibraryFile {
         if (header.getInt(0) == ELF) {
             Os os = host.os() == Os.OTHER ? Os.OTHER : Os.LINUX;
             require(host, os, "Linux", processor(header.getShort(18), 0x3e, 0xb7));
+            requireWholeElf(header, file);
         } else if (header.getInt(0) == MACH_O) {
             require(host, Os.MACOS, "macOS", processor(header.getInt(4), 0x01000007, 0x0100000c));
         } else if (header.getInt(0) == MACH_O_UNIVERSAL) {
@@ -51,6 +52,15 @@ final class LibraryFile {
             return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
         } catch (IOException e) {
             throw new UnusableException("it cannot be read (" + e + ")", e);
+        }
+    }
+
+    /** The system maps a truncated library without complaint, and the JVM dies on touching the missing part. */
+    private static void requireWholeElf(ByteBuffer header, Path file) throws UnusableException {
+        boolean is64BitLittleEndian = header.getShort(4) == 0x0102;
+        long endOfSectionTable = header.getLong(0x28) + (long) header.getChar(0x3a) * header.getChar(0x3c);
+        if (is64BitLittleEndian && file.toFile().length() < endOfSectionTable) {
+            throw new UnusableException("it is truncated");
         }
     }
 
