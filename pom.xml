@@ -297,6 +297,7 @@
                   <exclude>src/generated/**</exclude>
                   <exclude>**/target/**</exclude>
                 </excludes>
+                <!-- It cannot format a bare _ inside a record pattern: write "var _" there. -->
                 <palantirJavaFormat>
                   <version>2.103.0</version>
                 </palantirJavaFormat>
