@@ -6,4 +6,5 @@ module h5slab {
     exports dev.h5slab.error;
     exports dev.h5slab.space;
     exports dev.h5slab.type;
+    exports dev.h5slab.view;
 }

@@ -1,0 +1,106 @@
+package dev.h5slab.internal.convert;
+
+import dev.h5slab.type.ArrayType;
+import dev.h5slab.type.AtomicType;
+import dev.h5slab.type.BitfieldType;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.EnumType;
+import dev.h5slab.type.FixedStringType;
+import dev.h5slab.type.FloatType;
+import dev.h5slab.type.IntegerType;
+import dev.h5slab.type.OpaqueType;
+import dev.h5slab.type.RawType;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the operation for a pair of atomic types. */
+final class Operations {
+    private Operations() {}
+
+    /** Returns null if the types do not convert. */
+    static @Nullable Operation between(Datatype from, Datatype to, boolean saturate) {
+        if (!from.isViewable() || !to.isViewable()) {
+            return null;
+        }
+        if (from instanceof AtomicType && from.equals(to)) {
+            return new ByteCopy(from.size());
+        }
+        if (from instanceof FixedStringType || to instanceof FixedStringType) {
+            FixedStringType source = asText(from);
+            FixedStringType target = asText(to);
+            if (source == null || target == null) {
+                return null;
+            }
+            boolean same = source.size() == target.size() && source.padding() == target.padding();
+            return same ? new ByteCopy(from.size()) : new TextCopy(source, target);
+        }
+        if ((isBlob(from) && isByteArray(to)) || (isByteArray(from) && isBlob(to))) {
+            return from.size() == to.size() ? new ByteCopy(from.size()) : null;
+        }
+        Datatype source = asNumber(from);
+        Datatype target = asNumber(to);
+        if (source == null || target == null) {
+            return null;
+        }
+        if (to instanceof EnumType named) {
+            return source instanceof IntegerType integer ? new EnumMapping(from, integer, named) : null;
+        }
+        if (source.equals(target) && source instanceof IntegerType integer && integer.precision() == 8 * from.size()) {
+            return new ByteCopy(from.size());
+        }
+        return new WideNumbers(source, target, saturate, !saturate && !alwaysFits(source, target));
+    }
+
+    /** Returns the integer or float that a type stores, or null. */
+    static @Nullable Datatype asNumber(Datatype type) {
+        return switch (type) {
+            case IntegerType _, FloatType _ -> type;
+            case BitfieldType bits -> bits.asInteger();
+            case EnumType named -> named.base();
+            default -> null;
+        };
+    }
+
+    static @Nullable FixedStringType asText(Datatype type) {
+        if (type instanceof FixedStringType text) {
+            return text;
+        }
+        return isByteArray(type) ? Datatype.utf8(type.size()) : null;
+    }
+
+    private static boolean isBlob(Datatype type) {
+        return type instanceof OpaqueType || type instanceof RawType;
+    }
+
+    private static boolean isByteArray(Datatype type) {
+        return type instanceof ArrayType array
+                && ((array.element() instanceof IntegerType integer && integer.size() == 1 && integer.precision() == 8)
+                        || isByteArray(array.element()));
+    }
+
+    static boolean alwaysFits(Datatype from, Datatype to) {
+        if (to instanceof FloatType target) {
+            long topPower = Exact.topExponent(target) - 1 - target.bias();
+            return from instanceof IntegerType source
+                    ? target.exponentBits() > 1 && valueBits(source) <= topPower
+                    : Exact.holds(target, (FloatType) from);
+        }
+        IntegerType target = (IntegerType) to;
+        return from instanceof IntegerType source
+                && (target.signed() || !source.signed())
+                && valueBits(source) <= valueBits(target);
+    }
+
+    private static int valueBits(IntegerType type) {
+        return type.precision() - (type.signed() ? 1 : 0);
+    }
+
+    /** Converts numbers of any width through their exact value. */
+    private record WideNumbers(Datatype from, Datatype to, boolean saturate, boolean mayFail)
+            implements Operation.Elementwise {
+        @Override
+        public boolean convert(MemorySegment src, long srcAt, MemorySegment dst, long dstAt) {
+            return Exact.read(from, src, srcAt).write(to, saturate, dst, dstAt);
+        }
+    }
+}
