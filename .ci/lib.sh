@@ -46,3 +46,8 @@ apt_install() {
     fi
   done
 }
+
+# python_env: prints the prefix of the environment with h5py, its companions and libhdf5 2.2.0.
+python_env() {
+  conda_env h5py hdf5=2.2.0 h5py hdf5plugin numpy pytables netcdf4 pandas
+}
