@@ -57,7 +57,8 @@ final class Combination extends Selection {
                     steps.addAll(combination.steps);
                 }
                 case Points _ ->
-                    throw new IllegalArgumentException("A list of points has an order, so it cannot be combined as a set");
+                    throw new IllegalArgumentException(
+                            "A list of points has an order, so it cannot be combined as a set");
             }
         }
         steps.add(operator);
@@ -101,7 +102,8 @@ final class Combination extends Selection {
     private Sweep sweep() {
         int rank = rank();
         if (rank == 0 || slabs.stream().anyMatch(slab -> slab.rank() != rank)) {
-            throw new IllegalStateException("Some slabs leave axes out; tie the selection to a shape with within(shape)");
+            throw new IllegalStateException(
+                    "Some slabs leave axes out; tie the selection to a shape with within(shape)");
         }
         boolean[] stack = new boolean[slabs.size()];
         return new Sweep(slabs, inside -> evaluate(inside, stack));

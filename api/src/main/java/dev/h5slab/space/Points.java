@@ -25,8 +25,9 @@ final class Points extends Selection {
         long[] coordinates = new long[Math.multiplyExact(points.length, rank)];
         for (int i = 0; i < points.length; i++) {
             if (points[i].length != rank || rank == 0) {
-                throw new IllegalArgumentException("Points need the same number of coordinates, at least one, but point "
-                        + i + " is " + Arrays.toString(points[i]));
+                throw new IllegalArgumentException(
+                        "Points need the same number of coordinates, at least one, but point " + i + " is "
+                                + Arrays.toString(points[i]));
             }
             System.arraycopy(points[i], 0, coordinates, i * rank, rank);
         }
@@ -40,7 +41,8 @@ final class Points extends Selection {
         }
         for (int i = 0; i < coordinates.length; i++) {
             if (coordinates[i] >= shape.length(i % rank)) {
-                throw new IndexOutOfBoundsException("The point " + point(i / rank) + " lies outside the shape " + shape);
+                throw new IndexOutOfBoundsException(
+                        "The point " + point(i / rank) + " lies outside the shape " + shape);
             }
         }
         return this;

@@ -95,8 +95,8 @@ public record CompoundType(long size, List<Member> members) implements Datatype 
     public CompoundType with(String name, Datatype type) {
         Member old = member(name);
         if (old.type().size() != type.size()) {
-            throw new IllegalArgumentException(
-                    "The member " + name + " takes " + old.type().size() + " bytes, but " + type + " takes " + type.size());
+            throw new IllegalArgumentException("The member " + name + " takes "
+                    + old.type().size() + " bytes, but " + type + " takes " + type.size());
         }
         var changed = new ArrayList<>(members);
         changed.set(members.indexOf(old), new Member(name, old.offset(), type));

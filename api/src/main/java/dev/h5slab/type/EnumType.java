@@ -18,7 +18,8 @@ public record EnumType(IntegerType base, Map<String, Long> members) implements A
     public EnumType {
         members = Collections.unmodifiableMap(new LinkedHashMap<>(members));
         if (base.size() > Long.BYTES || members.isEmpty() || new HashSet<>(members.values()).size() < members.size()) {
-            throw new IllegalArgumentException("An enum needs a base of at most 8 bytes and distinct values: " + members);
+            throw new IllegalArgumentException(
+                    "An enum needs a base of at most 8 bytes and distinct values: " + members);
         }
         int spare = Long.SIZE - base.precision();
         for (Map.Entry<String, Long> member : members.entrySet()) {

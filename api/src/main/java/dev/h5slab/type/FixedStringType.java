@@ -73,7 +73,8 @@ public record FixedStringType(long size, Padding padding, Encoding encoding) imp
     public void set(MemorySegment segment, long offset, String text) {
         byte[] bytes = Utf8.encode(text);
         if (bytes.length > size) {
-            throw new IllegalArgumentException('"' + text + "\" takes " + bytes.length + " bytes, too many for " + this);
+            throw new IllegalArgumentException(
+                    '"' + text + "\" takes " + bytes.length + " bytes, too many for " + this);
         }
         boolean cut = padding == Padding.NULL_TERMINATED
                 ? text.indexOf(0) >= 0
@@ -88,12 +89,11 @@ public record FixedStringType(long size, Padding padding, Encoding encoding) imp
 
     @Override
     public String toString() {
-        String suffix =
-                switch (padding) {
-                    case NULL_TERMINATED -> ", null-terminated";
-                    case NULL_PADDED -> "";
-                    case SPACE_PADDED -> ", space-padded";
-                };
+        String suffix = switch (padding) {
+            case NULL_TERMINATED -> ", null-terminated";
+            case NULL_PADDED -> "";
+            case SPACE_PADDED -> ", space-padded";
+        };
         return (encoding == Encoding.ASCII ? "ascii(" : "utf8(") + size + suffix + ")";
     }
 }

@@ -81,7 +81,8 @@ final class LayoutReader {
         }
         Datatype inner = read(sequence.elementLayout(), stored instanceof ArrayType array ? row(array) : null);
         if (inner instanceof ArrayType rows) {
-            long[] lengths = LongStream.concat(LongStream.of(count), LongStream.of(rows.shape().toArray()))
+            long[] lengths = LongStream.concat(
+                            LongStream.of(count), LongStream.of(rows.shape().toArray()))
                     .toArray();
             return Datatype.array(rows.element(), lengths);
         }

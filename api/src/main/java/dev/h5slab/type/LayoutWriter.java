@@ -41,10 +41,10 @@ final class LayoutWriter {
             case IntegerType integer -> integer(integer.size(), integer.order(), alignment);
             case BitfieldType bits -> write(bits.asInteger(), alignment);
             case EnumType named -> named.equals(Datatype.BOOL) ? JAVA_BOOLEAN : write(named.base(), alignment);
-            case FloatType real when real.toNative().equals(Datatype.FLOAT32) ->
-                value(JAVA_FLOAT, real.order(), alignment);
-            case FloatType real when real.toNative().equals(Datatype.FLOAT64) ->
-                value(JAVA_DOUBLE, real.order(), alignment);
+            case FloatType real
+            when real.toNative().equals(Datatype.FLOAT32) -> value(JAVA_FLOAT, real.order(), alignment);
+            case FloatType real
+            when real.toNative().equals(Datatype.FLOAT64) -> value(JAVA_DOUBLE, real.order(), alignment);
             case FloatType real -> integer(real.size(), real.order(), alignment);
             case ComplexType complex -> write(Datatype.complex(complex.part()), alignment);
             case FixedStringType _, OpaqueType _, RawType _ -> MemoryLayout.sequenceLayout(type.size(), JAVA_BYTE);

@@ -57,7 +57,8 @@ public final class View {
                     + ": variable-length data and references travel as Java values, by readValues and writeValues");
         }
         if (strides.length != lengths.length) {
-            throw new IllegalArgumentException("The strides " + Arrays.toString(strides) + " do not fit the shape " + shape);
+            throw new IllegalArgumentException(
+                    "The strides " + Arrays.toString(strides) + " do not fit the shape " + shape);
         }
         if (shape.elementCount() > 0) {
             Strides.checkWithin(segment.byteSize(), origin, type.size(), lengths, strides);
@@ -191,12 +192,17 @@ public final class View {
     /** Returns the view whose axis {@code k} is this view's axis {@code axes[k]}. No arguments reverse the axes. */
     public View transpose(int... axes) {
         int rank = lengths.length;
-        int[] order = axes.length > 0 ? axes.clone() : IntStream.range(0, rank).map(k -> rank - 1 - k).toArray();
-        if (!Arrays.equals(IntStream.of(order).sorted().toArray(), IntStream.range(0, rank).toArray())) {
-            throw new IllegalArgumentException(Arrays.toString(axes) + " does not name each axis of " + shape + " once");
+        int[] order = axes.length > 0
+                ? axes.clone()
+                : IntStream.range(0, rank).map(k -> rank - 1 - k).toArray();
+        if (!Arrays.equals(
+                IntStream.of(order).sorted().toArray(), IntStream.range(0, rank).toArray())) {
+            throw new IllegalArgumentException(
+                    Arrays.toString(axes) + " does not name each axis of " + shape + " once");
         }
         long[] moved = IntStream.of(order).mapToLong(axis -> lengths[axis]).toArray();
-        long[] movedStrides = IntStream.of(order).mapToLong(axis -> strides[axis]).toArray();
+        long[] movedStrides =
+                IntStream.of(order).mapToLong(axis -> strides[axis]).toArray();
         return rank == 0 ? this : new View(segment, origin, type, Shape.of(moved), movedStrides);
     }
 
@@ -241,7 +247,8 @@ public final class View {
             return this;
         }
         long[] inner = array.shape().toArray();
-        long[] allStrides = Strides.concat(strides, Strides.dense(inner, array.element().size()));
+        long[] allStrides =
+                Strides.concat(strides, Strides.dense(inner, array.element().size()));
         return new View(segment, origin, array.element(), Shape.of(Strides.concat(lengths, inner)), allStrides)
                 .expandArrays();
     }
@@ -253,8 +260,8 @@ public final class View {
      */
     public View as(Datatype other) {
         if (other.size() != type.size()) {
-            throw new IllegalArgumentException(
-                    type + " takes " + type.size() + " bytes, so it cannot be seen as " + other + " of " + other.size());
+            throw new IllegalArgumentException(type + " takes " + type.size() + " bytes, so it cannot be seen as "
+                    + other + " of " + other.size());
         }
         return new View(segment, origin, other, shape, strides);
     }

@@ -101,7 +101,8 @@ final class Copier {
         for (long done = 0; done < count; done += block) {
             int part = (int) Math.min(block, count - done);
             for (Step step : steps) {
-                if (!step.run(src, srcAt + done * srcStride, srcStride, dst, dstAt + done * dstStride, dstStride, part)) {
+                if (!step.run(
+                        src, srcAt + done * srcStride, srcStride, dst, dstAt + done * dstStride, dstStride, part)) {
                     return false;
                 }
             }

@@ -36,7 +36,8 @@ record Exact(Kind kind, boolean negative, BigInteger magnitude, long exponent) {
         BigInteger divisor = BigInteger.TEN.pow(value.scale());
         int shift = divisor.bitLength() + bits + 2;
         BigInteger[] parts = value.unscaledValue().abs().shiftLeft(shift).divideAndRemainder(divisor);
-        return new Exact(Kind.FINITE, value.signum() < 0, parts[1].signum() == 0 ? parts[0] : parts[0].setBit(0), -shift);
+        return new Exact(
+                Kind.FINITE, value.signum() < 0, parts[1].signum() == 0 ? parts[0] : parts[0].setBit(0), -shift);
     }
 
     static Exact of(double value) {

@@ -39,11 +39,12 @@ final class Matching {
         Operation operation = Operations.between(from, to, saturate);
         if (operation != null) {
             add(new Step(path, from, srcAt, to, dstAt, operation, repeat));
-        } else if ((from instanceof ArrayType || to instanceof ArrayType) && axes(from).equals(axes(to))) {
+        } else if ((from instanceof ArrayType || to instanceof ArrayType)
+                && axes(from).equals(axes(to))) {
             elements(path, from, srcAt, to, dstAt, repeat);
         } else {
-            throw new IllegalArgumentException("Cannot convert " + (path.isEmpty() ? "" : "the member " + path + " from ")
-                    + from + " to " + to);
+            throw new IllegalArgumentException(
+                    "Cannot convert " + (path.isEmpty() ? "" : "the member " + path + " from ") + from + " to " + to);
         }
     }
 
@@ -69,7 +70,8 @@ final class Matching {
         }
     }
 
-    private void elements(String path, Datatype from, long srcAt, Datatype to, long dstAt, Step.@Nullable Repeat outer) {
+    private void elements(
+            String path, Datatype from, long srcAt, Datatype to, long dstAt, Step.@Nullable Repeat outer) {
         Datatype source = innermost(from);
         Datatype target = innermost(to);
         long count = from.size() / source.size();
@@ -98,7 +100,14 @@ final class Matching {
             var joined = new ByteCopy(before.size() + after.size());
             steps.set(
                     steps.size() - 1,
-                    new Step(last.path(), last.from(), last.srcOffset(), last.to(), last.dstOffset(), joined, last.repeat()));
+                    new Step(
+                            last.path(),
+                            last.from(),
+                            last.srcOffset(),
+                            last.to(),
+                            last.dstOffset(),
+                            joined,
+                            last.repeat()));
         } else {
             steps.add(step);
         }

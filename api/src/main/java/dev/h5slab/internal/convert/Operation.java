@@ -5,7 +5,8 @@ import java.lang.foreign.MemorySegment;
 /** Converts one kind of atomic value. */
 interface Operation {
     /** Converts {@code count} values. Returns false if one does not fit, leaving the target's values unspecified. */
-    boolean run(MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count);
+    boolean run(
+            MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count);
 
     boolean mayFail();
 
@@ -15,7 +16,13 @@ interface Operation {
 
         @Override
         default boolean run(
-                MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count) {
+                MemorySegment src,
+                long srcAt,
+                long srcStride,
+                MemorySegment dst,
+                long dstAt,
+                long dstStride,
+                int count) {
             for (int i = 0; i < count; i++) {
                 if (!convert(src, srcAt + i * srcStride, dst, dstAt + i * dstStride)) {
                     return false;

@@ -42,7 +42,9 @@ public final class Scalars {
             case ComplexType complex -> {
                 var parts = new LinkedHashMap<String, Object>();
                 parts.put("r", real(complex.part(), segment, offset));
-                parts.put("i", real(complex.part(), segment, offset + complex.part().size()));
+                parts.put(
+                        "i",
+                        real(complex.part(), segment, offset + complex.part().size()));
                 yield Collections.unmodifiableMap(parts);
             }
             case OpaqueType _, RawType _ -> segment.asSlice(offset, type.size()).toArray(JAVA_BYTE);
@@ -133,12 +135,11 @@ public final class Scalars {
     }
 
     private static void setText(FixedStringType type, MemorySegment segment, long offset, Object value) {
-        byte[] bytes =
-                switch (value) {
-                    case CharSequence text -> Utf8.encode(text.toString());
-                    case byte[] raw -> raw;
-                    default -> throw wrongClass(value, type, "a String or a byte[]");
-                };
+        byte[] bytes = switch (value) {
+            case CharSequence text -> Utf8.encode(text.toString());
+            case byte[] raw -> raw;
+            default -> throw wrongClass(value, type, "a String or a byte[]");
+        };
         int length = bytes.length;
         while (value instanceof byte[] && length > 0 && bytes[length - 1] == 0) {
             length--;
@@ -158,13 +159,12 @@ public final class Scalars {
             setNumber(type.base(), segment, offset, value);
             return;
         }
-        String name =
-                switch (value) {
-                    case Boolean flag when type.isBoolean() -> flag ? "TRUE" : "FALSE";
-                    case Enum<?> constant -> constant.name();
-                    case CharSequence text -> text.toString();
-                    default -> throw wrongClass(value, type, "an enum constant, a name or a Number");
-                };
+        String name = switch (value) {
+            case Boolean flag when type.isBoolean() -> flag ? "TRUE" : "FALSE";
+            case Enum<?> constant -> constant.name();
+            case CharSequence text -> text.toString();
+            default -> throw wrongClass(value, type, "an enum constant, a name or a Number");
+        };
         Long bits = type.members().get(name);
         if (bits == null) {
             throw misfit(name, type);
@@ -195,7 +195,8 @@ public final class Scalars {
     }
 
     private static IllegalArgumentException wrongClass(Object value, Datatype type, String wanted) {
-        return new IllegalArgumentException(type + " takes " + wanted + ", not a " + value.getClass().getTypeName());
+        return new IllegalArgumentException(
+                type + " takes " + wanted + ", not a " + value.getClass().getTypeName());
     }
 
     private static IllegalArgumentException notScalar(Datatype type) {

@@ -19,10 +19,15 @@ record Step(
         Operation operation,
         @Nullable Repeat repeat) {
     /** The axis of an array, and those of the arrays that hold it. */
-    record Repeat(long count, long srcStride, long dstStride, @Nullable Repeat outer) {}
+    record Repeat(
+            long count,
+            long srcStride,
+            long dstStride,
+            @Nullable Repeat outer) {}
 
     /** Converts this member of {@code count} elements, and tells whether all fit. */
-    boolean run(MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count) {
+    boolean run(
+            MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count) {
         return repeat == null
                 ? operation.run(src, srcAt + srcOffset, srcStride, dst, dstAt + dstOffset, dstStride, count)
                 : repeated(repeat, src, srcAt + srcOffset, srcStride, dst, dstAt + dstOffset, dstStride, count, 1);

@@ -127,7 +127,8 @@ public final class Strides {
                 return "axis " + axis + " of the view " + (strides[axis] < 0 ? "runs backwards" : "has a stride of 0");
             }
             if (strides[axis] % elementSize != 0) {
-                return "the stride of " + strides[axis] + " bytes is not a multiple of the element size, " + elementSize;
+                return "the stride of " + strides[axis] + " bytes is not a multiple of the element size, "
+                        + elementSize;
             }
             if (pitch != 0 && (lengths[axis] - 1) * strides[axis] >= pitch) {
                 return "axis " + axis + " of the view does not nest in the axes before it, as in a transposed image";

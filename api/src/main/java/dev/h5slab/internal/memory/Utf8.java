@@ -27,7 +27,8 @@ public final class Utf8 {
     /** Copies text into a C string, which cannot hold a zero byte. */
     public static MemorySegment toCString(String text, SegmentAllocator allocator) {
         if (text.indexOf(0) >= 0) {
-            throw new IllegalArgumentException("HDF5 cannot store the zero character in \"" + text.replace('\0', '?') + '"');
+            throw new IllegalArgumentException(
+                    "HDF5 cannot store the zero character in \"" + text.replace('\0', '?') + '"');
         }
         byte[] bytes = encode(text);
         return allocator.allocateFrom(JAVA_BYTE, Arrays.copyOf(bytes, bytes.length + 1));
