@@ -88,6 +88,7 @@ public final class Conversion {
         return conversion;
     }
 
+    @SuppressWarnings("ReferenceEquality") // Identity is the point: it is the cheap test.
     private static boolean isSame(Object one, Object other) {
         return one == other;
     }
