@@ -1882,6 +1882,53 @@ public class LibHdf5 {
         }
     }
 
+    private static class H5Tget_create_plist {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Tget_create_plist"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * hid_t H5Tget_create_plist(hid_t type_id)
+     * }
+     */
+    public static FunctionDescriptor H5Tget_create_plist$descriptor() {
+        return H5Tget_create_plist.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * hid_t H5Tget_create_plist(hid_t type_id)
+     * }
+     */
+    public static MethodHandle H5Tget_create_plist$handle() {
+        return H5Tget_create_plist.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * hid_t H5Tget_create_plist(hid_t type_id)
+     * }
+     */
+    public static long H5Tget_create_plist(long type_id) {
+        var mh$ = H5Tget_create_plist.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Tget_create_plist", type_id);
+            }
+            return (long)mh$.invokeExact(type_id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class H5Tcommitted {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -3896,6 +3943,56 @@ public class LibHdf5 {
         }
     }
 
+    private static class H5Aexists_by_name {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_LONG
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Aexists_by_name"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * htri_t H5Aexists_by_name(hid_t obj_id, const char *obj_name, const char *attr_name, hid_t lapl_id)
+     * }
+     */
+    public static FunctionDescriptor H5Aexists_by_name$descriptor() {
+        return H5Aexists_by_name.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * htri_t H5Aexists_by_name(hid_t obj_id, const char *obj_name, const char *attr_name, hid_t lapl_id)
+     * }
+     */
+    public static MethodHandle H5Aexists_by_name$handle() {
+        return H5Aexists_by_name.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * htri_t H5Aexists_by_name(hid_t obj_id, const char *obj_name, const char *attr_name, hid_t lapl_id)
+     * }
+     */
+    public static int H5Aexists_by_name(long obj_id, MemorySegment obj_name, MemorySegment attr_name, long lapl_id) {
+        var mh$ = H5Aexists_by_name.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Aexists_by_name", obj_id, obj_name, attr_name, lapl_id);
+            }
+            return (int)mh$.invokeExact(obj_id, obj_name, attr_name, lapl_id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class H5Aget_name_by_idx {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_LONG,
@@ -4091,6 +4188,60 @@ public class LibHdf5 {
                 traceDowncall("H5Aiterate2", loc_id, idx_type, order, idx, op, op_data);
             }
             return (int)mh$.invokeExact(loc_id, idx_type, order, idx, op, op_data);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5Aiterate_by_name {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_INT,
+            LibHdf5.C_INT,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_LONG
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Aiterate_by_name"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Aiterate_by_name(hid_t loc_id, const char *obj_name, H5_index_t idx_type, H5_iter_order_t order, hsize_t *idx, H5A_operator2_t op, void *op_data, hid_t lapl_id)
+     * }
+     */
+    public static FunctionDescriptor H5Aiterate_by_name$descriptor() {
+        return H5Aiterate_by_name.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Aiterate_by_name(hid_t loc_id, const char *obj_name, H5_index_t idx_type, H5_iter_order_t order, hsize_t *idx, H5A_operator2_t op, void *op_data, hid_t lapl_id)
+     * }
+     */
+    public static MethodHandle H5Aiterate_by_name$handle() {
+        return H5Aiterate_by_name.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Aiterate_by_name(hid_t loc_id, const char *obj_name, H5_index_t idx_type, H5_iter_order_t order, hsize_t *idx, H5A_operator2_t op, void *op_data, hid_t lapl_id)
+     * }
+     */
+    public static int H5Aiterate_by_name(long loc_id, MemorySegment obj_name, int idx_type, int order, MemorySegment idx, MemorySegment op, MemorySegment op_data, long lapl_id) {
+        var mh$ = H5Aiterate_by_name.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Aiterate_by_name", loc_id, obj_name, idx_type, order, idx, op, op_data, lapl_id);
+            }
+            return (int)mh$.invokeExact(loc_id, obj_name, idx_type, order, idx, op, op_data, lapl_id);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -9292,6 +9443,51 @@ public class LibHdf5 {
      */
     public static void H5P_CLS_GROUP_CREATE_ID_g(long varValue) {
         H5P_CLS_GROUP_CREATE_ID_g$constants.SEGMENT.set(H5P_CLS_GROUP_CREATE_ID_g$constants.LAYOUT, 0L, varValue);
+    }
+
+    private static class H5P_CLS_DATATYPE_CREATE_ID_g$constants {
+        public static final OfLong LAYOUT = LibHdf5.C_LONG;
+        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5P_CLS_DATATYPE_CREATE_ID_g").reinterpret(LAYOUT.byteSize());
+    }
+
+    /**
+     * Layout for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5P_CLS_DATATYPE_CREATE_ID_g
+     * }
+     */
+    public static OfLong H5P_CLS_DATATYPE_CREATE_ID_g$layout() {
+        return H5P_CLS_DATATYPE_CREATE_ID_g$constants.LAYOUT;
+    }
+
+    /**
+     * Segment for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5P_CLS_DATATYPE_CREATE_ID_g
+     * }
+     */
+    public static MemorySegment H5P_CLS_DATATYPE_CREATE_ID_g$segment() {
+        return H5P_CLS_DATATYPE_CREATE_ID_g$constants.SEGMENT;
+    }
+
+    /**
+     * Getter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5P_CLS_DATATYPE_CREATE_ID_g
+     * }
+     */
+    public static long H5P_CLS_DATATYPE_CREATE_ID_g() {
+        return H5P_CLS_DATATYPE_CREATE_ID_g$constants.SEGMENT.get(H5P_CLS_DATATYPE_CREATE_ID_g$constants.LAYOUT, 0L);
+    }
+
+    /**
+     * Setter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5P_CLS_DATATYPE_CREATE_ID_g
+     * }
+     */
+    public static void H5P_CLS_DATATYPE_CREATE_ID_g(long varValue) {
+        H5P_CLS_DATATYPE_CREATE_ID_g$constants.SEGMENT.set(H5P_CLS_DATATYPE_CREATE_ID_g$constants.LAYOUT, 0L, varValue);
     }
 
     private static class H5P_CLS_ATTRIBUTE_CREATE_ID_g$constants {
