@@ -1,10 +1,17 @@
 /** Reads and writes HDF5 files, straight from memory as the caller has laid it out. */
+@SuppressWarnings("requires-automatic") // jlibdeflate and lz4-java have no module descriptor.
 module h5slab {
+    requires com.github.luben.zstd_jni;
+    requires com.ning.compress.lzf;
     requires h5slab.bindings;
+    requires jlibdeflate;
+    requires org.apache.commons.compress;
+    requires org.lz4.java;
     requires static transitive org.jspecify;
 
     exports dev.h5slab.error;
     exports dev.h5slab.space;
+    exports dev.h5slab.storage;
     exports dev.h5slab.type;
     exports dev.h5slab.view;
 }

@@ -1,0 +1,75 @@
+package dev.h5slab.internal.codec;
+
+import com.fulcrumgenomics.jlibdeflate.LibdeflateCompressor;
+import com.fulcrumgenomics.jlibdeflate.LibdeflateDecompressor;
+import com.fulcrumgenomics.jlibdeflate.LibdeflateException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A zlib stream, through libdeflate. The level is zlib's. */
+record Deflate(int level) implements Compressor {
+    static final int ID = 1;
+
+    private static final class Inflater implements Workspace.Context {
+        private final LibdeflateDecompressor decompressor = new LibdeflateDecompressor();
+
+        int inflate(ByteBuffer in, ByteBuffer out) {
+            try {
+                return decompressor.zlibDecompressEx(in, out).outputBytesProduced();
+            } catch (LibdeflateException e) {
+                // The message is all that tells the two failures apart.
+                if (String.valueOf(e.getMessage()).contains("space")) {
+                    throw new OutOfRoom("deflate", out.capacity());
+                }
+                throw new CodecException("The deflate data is damaged or cut short", e);
+            }
+        }
+
+        @Override
+        public void free() {
+            decompressor.close();
+        }
+    }
+
+    private static final class Deflater implements Workspace.Context {
+        private @Nullable LibdeflateCompressor compressor;
+
+        LibdeflateCompressor at(int level) {
+            if (compressor == null || compressor.level() != level) {
+                free();
+                compressor = new LibdeflateCompressor(level);
+            }
+            return compressor;
+        }
+
+        @Override
+        public void free() {
+            if (compressor != null) {
+                compressor.close();
+                compressor = null;
+            }
+        }
+    }
+
+    @Override
+    public String name() {
+        return "deflate";
+    }
+
+    @Override
+    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
+        int size = workspace
+                .context(Deflater.class, Deflater::new)
+                .at(Math.clamp(level, 0, 9))
+                .zlibCompress(in.slice(from, length), out.slice(to, room));
+        if (size <= 0) {
+            throw new OutOfRoom(name(), room);
+        }
+        return size;
+    }
+
+    @Override
+    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
+        return workspace.context(Inflater.class, Inflater::new).inflate(in.slice(from, length), out.slice(to, room));
+    }
+}

@@ -1,0 +1,143 @@
+package dev.h5slab.internal.codec;
+
+import com.ning.compress.BufferRecycler;
+import com.ning.compress.lzf.LZFChunk;
+import com.ning.compress.lzf.LZFException;
+import com.ning.compress.lzf.impl.VanillaChunkDecoder;
+import com.ning.compress.lzf.impl.VanillaChunkEncoder;
+import dev.h5slab.storage.Filter;
+import java.nio.ByteBuffer;
+
+/**
+ * h5py's LZF filter: one bare LZF stream. compress-lzf works on arrays, and in pieces of 64 KiB with headers, which
+ * are dropped here. Its plain Java classes are used, since the others call {@code sun.misc.Unsafe}.
+ */
+final class Lzf implements Compressor {
+    static final int ID = 32000;
+
+    private static final int FILTER_VERSION = 4;
+    private static final int LZF_VERSION = 0x0105;
+    private static final int MAX_LITERALS = 32;
+
+    static Filter forDataset(int chunkBytes) {
+        return Filter.of(ID, FILTER_VERSION, LZF_VERSION, chunkBytes);
+    }
+
+    @Override
+    public String name() {
+        return "LZF";
+    }
+
+    @Override
+    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
+        Encoder encoder = workspace.context(Encoder.class, Encoder::new);
+        int size = 0;
+        for (int done = 0; done < length; ) {
+            int piece = Math.min(LZFChunk.MAX_CHUNK_LEN, length - done);
+            in.get(from + done, encoder.raw, 0, piece);
+            int bytes = encoder.encode(piece);
+            OutOfRoom.check(name(), (long) size + bytes, room);
+            out.put(to + size, encoder.packed, encoder.start, bytes);
+            size += bytes;
+            done += piece;
+        }
+        return size;
+    }
+
+    @Override
+    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
+        Decoder decoder = workspace.context(Decoder.class, Decoder::new);
+        int size = 0;
+        int kept = 0;
+        for (int done = 0; done < length; ) {
+            int available = Math.min(decoder.packed.length, length - done);
+            in.get(from + done, decoder.packed, 0, available);
+            done += decoder.decode(available, kept);
+            int bytes = decoder.end - kept;
+            OutOfRoom.check(name(), (long) size + bytes, room);
+            out.put(to + size, decoder.window, kept, bytes);
+            size += bytes;
+            kept = decoder.slide();
+        }
+        return size;
+    }
+
+    private static final class Encoder implements Workspace.Context {
+        final byte[] raw = new byte[LZFChunk.MAX_CHUNK_LEN];
+        final byte[] packed = new byte[raw.length + raw.length / 16];
+        int start;
+
+        // A recycler of its own keeps the library away from its thread-local one.
+        private final VanillaChunkEncoder library =
+                VanillaChunkEncoder.nonAllocatingEncoder(raw.length, new BufferRecycler());
+
+        /** Leaves the tokens in {@code packed} from {@code start}, and returns their size. */
+        int encode(int length) {
+            int end = library.appendEncodedChunk(raw, 0, length, packed, 0);
+            if (packed[2] == LZFChunk.BLOCK_TYPE_COMPRESSED) {
+                start = LZFChunk.HEADER_LEN_COMPRESSED;
+                return end - start;
+            }
+            start = 0;
+            end = 0;
+            for (int done = 0; done < length; done += MAX_LITERALS) {
+                int run = Math.min(MAX_LITERALS, length - done);
+                packed[end] = (byte) (run - 1);
+                System.arraycopy(raw, done, packed, end + 1, run);
+                end += 1 + run;
+            }
+            return end;
+        }
+    }
+
+    /** Decodes through a sliding window, so that the heap need not hold a chunk. */
+    private static final class Decoder implements Workspace.Context {
+        private static final int MAX_DISTANCE = 8192;
+
+        final byte[] packed = new byte[1 << 15];
+        final byte[] window = new byte[1 << 16];
+        int end;
+
+        private final VanillaChunkDecoder library = new VanillaChunkDecoder();
+
+        /** Decodes as many whole tokens as are available and fit after {@code kept} bytes, and returns their size. */
+        int decode(int available, int kept) {
+            int at = 0;
+            int position = kept;
+            while (at < available) {
+                int control = Byte.toUnsignedInt(packed[at]);
+                int code = control >>> 5;
+                int next = at + (code == 0 ? control + 2 : code == 7 ? 3 : 2);
+                if (next > available) {
+                    break;
+                }
+                int bytes = code == 0 ? control + 1 : code + 2 + (code == 7 ? Byte.toUnsignedInt(packed[at + 1]) : 0);
+                if (position + bytes > window.length) {
+                    break;
+                }
+                if (code != 0 && ((control & 31) << 8 | Byte.toUnsignedInt(packed[next - 1])) >= position) {
+                    throw new CodecException("The LZF data is damaged: it refers to bytes before its start");
+                }
+                at = next;
+                position += bytes;
+            }
+            if (at == 0) {
+                throw new CodecException("The LZF data is cut short");
+            }
+            try {
+                library.decodeChunk(packed, 0, at, window, kept, position);
+            } catch (LZFException e) {
+                throw new CodecException("The LZF data is damaged: " + e.getMessage(), e);
+            }
+            end = position;
+            return at;
+        }
+
+        /** Moves what later tokens may refer to to the front, and returns its size. */
+        int slide() {
+            int kept = Math.min(end, MAX_DISTANCE);
+            System.arraycopy(window, end - kept, window, 0, kept);
+            return kept;
+        }
+    }
+}

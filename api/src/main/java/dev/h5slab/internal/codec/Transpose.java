@@ -1,0 +1,241 @@
+package dev.h5slab.internal.codec;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/**
+ * The inner loops of the shuffles, which move eight elements at a time by butterfly exchanges between words.
+ *
+ * <p>Rows are {@code 8 * words} elements of {@code width} bytes. Planes are {@code width} runs of {@code words} words.
+ * An exchange of {@code n} bits between two words leaves {@link #low} in the first and {@link #high} in the second.
+ */
+final class Transpose {
+    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final boolean BIG_ENDIAN = ByteOrder.nativeOrder().equals(ByteOrder.BIG_ENDIAN);
+    private static final long EVEN_INTS = 0x0000_0000_FFFF_FFFFL;
+    private static final long EVEN_SHORTS = 0x0000_FFFF_0000_FFFFL;
+    private static final long EVEN_BYTES = 0x00FF_00FF_00FF_00FFL;
+
+    private Transpose() {}
+
+    static void toRows(long[] planes, byte[] rows, int width, int words) {
+        fixByteOrder(planes, width * words);
+        switch (width) {
+            case 2 -> joinTwo(planes, rows, words);
+            case 4 -> joinFour(planes, rows, words);
+            default -> {
+                for (int column = 0; column < width; column += 8) {
+                    joinEight(planes, rows, width, words, groupStart(column, width));
+                }
+            }
+    }
+        }
+
+    static void toPlanes(byte[] rows, long[] planes, int width, int words) {
+        switch (width) {
+            case 2 -> splitTwo(rows, planes, words);
+            case 4 -> splitFour(rows, planes, words);
+            default -> {
+                for (int column = 0; column < width; column += 8) {
+                    splitEight(rows, planes, width, words, groupStart(column, width));
+                }
+            }
+    }
+        fixByteOrder(planes, width * words);
+    }
+
+    /** In each byte position, transposes the 8 x 8 bits that the eight arrays hold. It is its own inverse. */
+    static void bits(long[][] planes, int length) {
+        for (int i = 0; i < 4; i++) {
+            exchange(planes[i], planes[i + 4], length, 4, 0x0F0F_0F0F_0F0F_0F0FL);
+        }
+        for (int i = 0; i < 4; i++) {
+            int first = i + (i & 2);
+            exchange(planes[first], planes[first + 2], length, 2, 0x3333_3333_3333_3333L);
+        }
+        for (int i = 0; i < 8; i += 2) {
+            exchange(planes[i], planes[i + 1], length, 1, 0x5555_5555_5555_5555L);
+        }
+    }
+
+    /** Two arrays at one index are what lets the JIT compiler use vector instructions. */
+    private static void exchange(long[] first, long[] second, int length, int shift, long mask) {
+        for (int i = 0; i < length; i++) {
+            long a = first[i];
+            long b = second[i];
+            long difference = ((a >>> shift) ^ b) & mask;
+            first[i] = a ^ (difference << shift);
+            second[i] = b ^ difference;
+        }
+    }
+
+    /** The last group of an odd width overlaps the one before it. */
+    private static int groupStart(int column, int width) {
+        return Math.max(0, Math.min(column, width - 8));
+    }
+
+    private static void joinTwo(long[] planes, byte[] rows, int words) {
+        for (int i = 0; i < words; i++) {
+            long a = planes[i];
+            long b = planes[words + i];
+            long c = low(a, b, 8, EVEN_BYTES);
+            long d = high(a, b, 8, EVEN_BYTES);
+            long e = low(c, d, 16, EVEN_SHORTS);
+            long f = high(c, d, 16, EVEN_SHORTS);
+            WORD.set(rows, 16 * i, low(e, f, 32, EVEN_INTS));
+            WORD.set(rows, 16 * i + 8, high(e, f, 32, EVEN_INTS));
+        }
+    }
+
+    private static void splitTwo(byte[] rows, long[] planes, int words) {
+        for (int i = 0; i < words; i++) {
+            long a = (long) WORD.get(rows, 16 * i);
+            long b = (long) WORD.get(rows, 16 * i + 8);
+            long c = low(a, b, 32, EVEN_INTS);
+            long d = high(a, b, 32, EVEN_INTS);
+            long e = low(c, d, 16, EVEN_SHORTS);
+            long f = high(c, d, 16, EVEN_SHORTS);
+            planes[i] = low(e, f, 8, EVEN_BYTES);
+            planes[words + i] = high(e, f, 8, EVEN_BYTES);
+        }
+    }
+
+    private static void joinFour(long[] planes, byte[] rows, int words) {
+        for (int i = 0; i < words; i++) {
+            long a0 = planes[i];
+            long a1 = planes[2 * words + i];
+            long a2 = planes[words + i];
+            long a3 = planes[3 * words + i];
+            long b0 = low(a0, a2, 8, EVEN_BYTES);
+            long b1 = low(a1, a3, 8, EVEN_BYTES);
+            long b2 = high(a0, a2, 8, EVEN_BYTES);
+            long b3 = high(a1, a3, 8, EVEN_BYTES);
+            long c0 = low(b0, b1, 16, EVEN_SHORTS);
+            long c1 = high(b0, b1, 16, EVEN_SHORTS);
+            long c2 = low(b2, b3, 16, EVEN_SHORTS);
+            long c3 = high(b2, b3, 16, EVEN_SHORTS);
+            WORD.set(rows, 32 * i, low(c0, c2, 32, EVEN_INTS));
+            WORD.set(rows, 32 * i + 8, low(c1, c3, 32, EVEN_INTS));
+            WORD.set(rows, 32 * i + 16, high(c0, c2, 32, EVEN_INTS));
+            WORD.set(rows, 32 * i + 24, high(c1, c3, 32, EVEN_INTS));
+        }
+    }
+
+    private static void splitFour(byte[] rows, long[] planes, int words) {
+        for (int i = 0; i < words; i++) {
+            long a0 = (long) WORD.get(rows, 32 * i);
+            long a1 = (long) WORD.get(rows, 32 * i + 8);
+            long a2 = (long) WORD.get(rows, 32 * i + 16);
+            long a3 = (long) WORD.get(rows, 32 * i + 24);
+            long b0 = low(a0, a2, 32, EVEN_INTS);
+            long b1 = low(a1, a3, 32, EVEN_INTS);
+            long b2 = high(a0, a2, 32, EVEN_INTS);
+            long b3 = high(a1, a3, 32, EVEN_INTS);
+            long c0 = low(b0, b1, 16, EVEN_SHORTS);
+            long c1 = high(b0, b1, 16, EVEN_SHORTS);
+            long c2 = low(b2, b3, 16, EVEN_SHORTS);
+            long c3 = high(b2, b3, 16, EVEN_SHORTS);
+            planes[i] = low(c0, c2, 8, EVEN_BYTES);
+            planes[2 * words + i] = low(c1, c3, 8, EVEN_BYTES);
+            planes[words + i] = high(c0, c2, 8, EVEN_BYTES);
+            planes[3 * words + i] = high(c1, c3, 8, EVEN_BYTES);
+        }
+    }
+
+    /** A row narrower than a word spills into the next, which is written after it. */
+    private static void joinEight(long[] planes, byte[] rows, int width, int words, int column) {
+        int first = column * words;
+        for (int i = 0; i < words; i++) {
+            int at = 8 * i * width + column;
+            long a0 = planes[first + i];
+            long a1 = planes[first + words + i];
+            long a2 = planes[first + 2 * words + i];
+            long a3 = planes[first + 3 * words + i];
+            long a4 = planes[first + 4 * words + i];
+            long a5 = planes[first + 5 * words + i];
+            long a6 = planes[first + 6 * words + i];
+            long a7 = planes[first + 7 * words + i];
+            long b0 = low(a0, a1, 8, EVEN_BYTES);
+            long b1 = high(a0, a1, 8, EVEN_BYTES);
+            long b2 = low(a2, a3, 8, EVEN_BYTES);
+            long b3 = high(a2, a3, 8, EVEN_BYTES);
+            long b4 = low(a4, a5, 8, EVEN_BYTES);
+            long b5 = high(a4, a5, 8, EVEN_BYTES);
+            long b6 = low(a6, a7, 8, EVEN_BYTES);
+            long b7 = high(a6, a7, 8, EVEN_BYTES);
+            long c0 = low(b0, b2, 16, EVEN_SHORTS);
+            long c1 = low(b1, b3, 16, EVEN_SHORTS);
+            long c2 = high(b0, b2, 16, EVEN_SHORTS);
+            long c3 = high(b1, b3, 16, EVEN_SHORTS);
+            long c4 = low(b4, b6, 16, EVEN_SHORTS);
+            long c5 = low(b5, b7, 16, EVEN_SHORTS);
+            long c6 = high(b4, b6, 16, EVEN_SHORTS);
+            long c7 = high(b5, b7, 16, EVEN_SHORTS);
+            WORD.set(rows, at, low(c0, c4, 32, EVEN_INTS));
+            WORD.set(rows, width + at, low(c1, c5, 32, EVEN_INTS));
+            WORD.set(rows, 2 * width + at, low(c2, c6, 32, EVEN_INTS));
+            WORD.set(rows, 3 * width + at, low(c3, c7, 32, EVEN_INTS));
+            WORD.set(rows, 4 * width + at, high(c0, c4, 32, EVEN_INTS));
+            WORD.set(rows, 5 * width + at, high(c1, c5, 32, EVEN_INTS));
+            WORD.set(rows, 6 * width + at, high(c2, c6, 32, EVEN_INTS));
+            WORD.set(rows, 7 * width + at, high(c3, c7, 32, EVEN_INTS));
+        }
+    }
+
+    private static void splitEight(byte[] rows, long[] planes, int width, int words, int column) {
+        int first = column * words;
+        for (int i = 0; i < words; i++) {
+            int at = 8 * i * width + column;
+            long a0 = (long) WORD.get(rows, at);
+            long a1 = (long) WORD.get(rows, width + at);
+            long a2 = (long) WORD.get(rows, 2 * width + at);
+            long a3 = (long) WORD.get(rows, 3 * width + at);
+            long a4 = (long) WORD.get(rows, 4 * width + at);
+            long a5 = (long) WORD.get(rows, 5 * width + at);
+            long a6 = (long) WORD.get(rows, 6 * width + at);
+            long a7 = (long) WORD.get(rows, 7 * width + at);
+            long b0 = low(a0, a4, 32, EVEN_INTS);
+            long b1 = low(a1, a5, 32, EVEN_INTS);
+            long b2 = low(a2, a6, 32, EVEN_INTS);
+            long b3 = low(a3, a7, 32, EVEN_INTS);
+            long b4 = high(a0, a4, 32, EVEN_INTS);
+            long b5 = high(a1, a5, 32, EVEN_INTS);
+            long b6 = high(a2, a6, 32, EVEN_INTS);
+            long b7 = high(a3, a7, 32, EVEN_INTS);
+            long c0 = low(b0, b2, 16, EVEN_SHORTS);
+            long c1 = low(b1, b3, 16, EVEN_SHORTS);
+            long c2 = high(b0, b2, 16, EVEN_SHORTS);
+            long c3 = high(b1, b3, 16, EVEN_SHORTS);
+            long c4 = low(b4, b6, 16, EVEN_SHORTS);
+            long c5 = low(b5, b7, 16, EVEN_SHORTS);
+            long c6 = high(b4, b6, 16, EVEN_SHORTS);
+            long c7 = high(b5, b7, 16, EVEN_SHORTS);
+            planes[first + i] = low(c0, c1, 8, EVEN_BYTES);
+            planes[first + words + i] = high(c0, c1, 8, EVEN_BYTES);
+            planes[first + 2 * words + i] = low(c2, c3, 8, EVEN_BYTES);
+            planes[first + 3 * words + i] = high(c2, c3, 8, EVEN_BYTES);
+            planes[first + 4 * words + i] = low(c4, c5, 8, EVEN_BYTES);
+            planes[first + 5 * words + i] = high(c4, c5, 8, EVEN_BYTES);
+            planes[first + 6 * words + i] = low(c6, c7, 8, EVEN_BYTES);
+            planes[first + 7 * words + i] = high(c6, c7, 8, EVEN_BYTES);
+        }
+    }
+
+    private static long low(long a, long b, int shift, long mask) {
+        return a ^ ((((a >>> shift) ^ b) & mask) << shift);
+    }
+
+    private static long high(long a, long b, int shift, long mask) {
+        return b ^ (((a >>> shift) ^ b) & mask);
+    }
+
+    /** Planes are copied as bytes, and the loops take a word's lowest byte for its first. */
+    private static void fixByteOrder(long[] planes, int length) {
+        if (BIG_ENDIAN) {
+            for (int i = 0; i < length; i++) {
+                planes[i] = Long.reverseBytes(planes[i]);
+            }
+    }
+    }
+}

@@ -1,0 +1,28 @@
+package dev.h5slab.internal.codec;
+
+import java.lang.foreign.MemorySegment;
+
+/** A filter that stores a compressor's output as it is. */
+record Unframed(Compressor compressor) implements Codec {
+    @Override
+    public long bound(long rawBytes) {
+        return compressor.bound(rawBytes);
+    }
+
+    @Override
+    public boolean lendsRawSide() {
+        return true;
+    }
+
+    @Override
+    public long encode(MemorySegment raw, MemorySegment stored, Workspace workspace) {
+        return compressor.compress(
+                raw.asByteBuffer(), 0, (int) raw.byteSize(), stored.asByteBuffer(), 0, (int) stored.byteSize(), workspace);
+    }
+
+    @Override
+    public long decode(MemorySegment stored, MemorySegment raw, Workspace workspace) {
+        return compressor.decompress(
+                stored.asByteBuffer(), 0, (int) stored.byteSize(), raw.asByteBuffer(), 0, (int) raw.byteSize(), workspace);
+    }
+}

@@ -1,0 +1,87 @@
+package dev.h5slab.internal.codec;
+
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdDecompressCtx;
+import com.github.luben.zstd.ZstdException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Zstandard: any number of frames, with or without their sizes. What is written is one frame with its size. */
+record Zstd(int level) implements Compressor {
+    static final int ID = 32015;
+
+    @Override
+    public String name() {
+        return "Zstandard";
+    }
+
+    @Override
+    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
+        ZstdCompressCtx context = workspace.context(Encoder.class, Encoder::new).at(level, length);
+        try {
+            return context.compressDirectByteBuffer(out, to, room, in, from, length);
+        } catch (ZstdException e) {
+            throw failure("Zstandard could not compress the chunk: ", e, room);
+        }
+    }
+
+    @Override
+    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
+        ZstdDecompressCtx context = workspace.context(Decoder.class, Decoder::new).context;
+        try {
+            return context.decompressDirectByteBuffer(out, to, room, in, from, length);
+        } catch (ZstdException e) {
+            throw failure("The Zstandard data is damaged: ", e, room);
+        }
+    }
+
+    private CodecException failure(String what, ZstdException cause, int room) {
+        return Math.abs(cause.getErrorCode()) == com.github.luben.zstd.Zstd.errDstSizeTooSmall()
+                ? new OutOfRoom(name(), room)
+                : new CodecException(what + cause.getMessage(), cause);
+    }
+
+    private static final class Decoder implements Workspace.Context {
+        final ZstdDecompressCtx context = new ZstdDecompressCtx();
+
+        @Override
+        public void free() {
+            context.close();
+        }
+    }
+
+    private static final class Encoder implements Workspace.Context {
+        private @Nullable ZstdCompressCtx context;
+        private int level;
+        private boolean large;
+
+        ZstdCompressCtx at(int wanted, int length) {
+            if (context == null) {
+                context = new ZstdCompressCtx().setLevel(wanted);
+            } else if (level != wanted) {
+                context.reset();
+                context.setLevel(wanted);
+            }
+            level = wanted;
+            // At high levels the search tables grow to many times the input.
+            large |= wanted > 6 && length > 1 << 20;
+            return context;
+        }
+
+        @Override
+        public void trim() {
+            if (large) {
+                free();
+            }
+        }
+
+        @Override
+        public void free() {
+            if (context != null) {
+                context.close();
+                context = null;
+                large = false;
+            }
+        }
+    }
+}
