@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * compressor, a 64-bit size and a 32-bit block size in bytes come first, and each block follows its 32-bit length, all
  * big-endian.
  */
-record Bitshuffle(int elementSize, long blockElements, @Nullable Compressor compressor) implements Codec {
+record Bitshuffle(
+        int elementSize, long blockElements, @Nullable Compressor compressor) implements Codec {
     static final int ID = 32008;
 
     private static final String NAME = "bitshuffle";
@@ -28,13 +29,12 @@ record Bitshuffle(int elementSize, long blockElements, @Nullable Compressor comp
     static Bitshuffle of(Filter filter, long datasetElementSize) {
         int elementSize = Parameters.elementSize(filter, ELEMENT_SIZE, datasetElementSize);
         int code = Parameters.get(filter, COMPRESSOR, 0);
-        Compressor compressor =
-                switch (code) {
-                    case 0 -> null;
-                    case 2 -> Lz4Block.FAST;
-                    case 3 -> new Zstd(Parameters.get(filter, LEVEL, 3));
-                    default -> throw new CodecException("The bitshuffle filter has an unknown compressor, " + code);
-                };
+        Compressor compressor = switch (code) {
+            case 0 -> null;
+            case 2 -> Lz4Block.FAST;
+            case 3 -> new Zstd(Parameters.get(filter, LEVEL, 3));
+            default -> throw new CodecException("The bitshuffle filter has an unknown compressor, " + code);
+        };
         return new Bitshuffle(
                 elementSize, blockElements(Parameters.get(filter, BLOCK_ELEMENTS, 0), elementSize), compressor);
     }
@@ -66,13 +66,23 @@ record Bitshuffle(int elementSize, long blockElements, @Nullable Compressor comp
             return rawBytes;
         }
         long blockBytes = Math.clamp(rawBytes, 1, blockElements * elementSize);
-        return HEADER + (rawBytes / blockBytes) * (Integer.BYTES + compressor.bound(blockBytes))
-                + Integer.BYTES + compressor.bound(rawBytes % blockBytes) + Math.min(rawBytes, (long) GROUP * elementSize);
+        return HEADER
+                + (rawBytes / blockBytes) * (Integer.BYTES + compressor.bound(blockBytes))
+                + Integer.BYTES
+                + compressor.bound(rawBytes % blockBytes)
+                + Math.min(rawBytes, (long) GROUP * elementSize);
     }
 
     @Override
     public boolean lendsRawSide() {
         return false;
+    }
+
+    @Override
+    public long claimedBytes(MemorySegment stored) {
+        return compressor == null || stored.byteSize() < HEADER
+                ? 0
+                : stored.asByteBuffer().getLong(0);
     }
 
     @Override

@@ -60,6 +60,12 @@ record Blosc(int typeSize, int level, int shuffle, int compressorCode) implement
     }
 
     @Override
+    public long claimedBytes(MemorySegment stored) {
+        return BloscHeader.read(stored.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN))
+                .size();
+    }
+
+    @Override
     public long encode(MemorySegment raw, MemorySegment stored, Workspace workspace) {
         int size = (int) raw.byteSize();
         OutOfRoom.check(NAME, bound(size), stored.byteSize());
@@ -92,7 +98,9 @@ record Blosc(int typeSize, int level, int shuffle, int compressorCode) implement
             BloscHeader header, Compressor compressor, MemorySegment raw, ByteBuffer out, Workspace workspace) {
         MemorySegment shuffled = workspace.scratch(Slot.BLOCK, header.blockSize());
         ByteBuffer in = shuffled.asByteBuffer();
-        ByteBuffer trial = workspace.scratch(Slot.TRIAL, compressor.bound(header.blockSize())).asByteBuffer();
+        ByteBuffer trial = workspace
+                .scratch(Slot.TRIAL, compressor.bound(header.blockSize()))
+                .asByteBuffer();
         int at = BloscHeader.BYTES + Integer.BYTES * header.blocks();
         for (int block = 0; block < header.blocks(); block++) {
             int start = at;
@@ -100,7 +108,8 @@ record Blosc(int typeSize, int level, int shuffle, int compressorCode) implement
             header.shuffle(raw, (long) block * header.blockSize(), shuffled, bytes, Tile.of(workspace));
             int stream = bytes / header.streams(bytes);
             for (int from = 0; from < bytes; from += stream) {
-                int length = Math.min(stream, compressor.compress(in, from, stream, trial, 0, trial.capacity(), workspace));
+                int length =
+                        Math.min(stream, compressor.compress(in, from, stream, trial, 0, trial.capacity(), workspace));
                 if ((long) at + Integer.BYTES + length > BloscHeader.BYTES + header.size()) {
                     return -1;
                 }
@@ -139,7 +148,13 @@ record Blosc(int typeSize, int level, int shuffle, int compressorCode) implement
     }
 
     private static void decompressBlock(
-            Compressor compressor, ByteBuffer in, int start, ByteBuffer out, int bytes, int streams, Workspace workspace) {
+            Compressor compressor,
+            ByteBuffer in,
+            int start,
+            ByteBuffer out,
+            int bytes,
+            int streams,
+            Workspace workspace) {
         if (bytes % streams != 0) {
             throw new CodecException("The Blosc header is damaged: its blocks do not hold whole elements");
         }

@@ -21,8 +21,8 @@ record BloscHeader(int flags, int typeSize, int size, int blockSize) {
     static BloscHeader read(ByteBuffer in) {
         Framing.require(Blosc.NAME, in, 0, BYTES);
         int version = Byte.toUnsignedInt(in.get(0));
-        BloscHeader header =
-                new BloscHeader(Byte.toUnsignedInt(in.get(2)), Byte.toUnsignedInt(in.get(3)), in.getInt(4), in.getInt(8));
+        BloscHeader header = new BloscHeader(
+                Byte.toUnsignedInt(in.get(2)), Byte.toUnsignedInt(in.get(3)), in.getInt(4), in.getInt(8));
         if (version < 1 || version > VERSION || header.has(RESERVED) || header.typeSize == 0) {
             throw new CodecException("The header is damaged or is not Blosc 1: it has version " + version + ", flags "
                     + header.flags + " and elements of " + header.typeSize + " bytes");

@@ -1,5 +1,6 @@
 package dev.h5slab.internal.codec;
 
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
@@ -17,13 +18,22 @@ record Bzip2(int level) implements Compressor {
     public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
         // The library allocates for a whole block on both sides, so a small chunk gets a block that just holds it.
         int blockSize = Math.clamp(Math.min(level, BZip2CompressorOutputStream.chooseBlockSize(length)), 1, 9);
-        return Streams.of(workspace).compress(name(), sink -> new BZip2CompressorOutputStream(sink, blockSize),
-                in.slice(from, length), out.slice(to, room));
+        return Streams.of(workspace)
+                .compress(name(), Library.writer(blockSize), in.slice(from, length), out.slice(to, room));
     }
 
     @Override
     public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
         return Streams.of(workspace)
                 .decompress(name(), BZip2CompressorInputStream::new, in.slice(from, length), out.slice(to, room));
+    }
+
+    /** A class of its own, since verifying it loads the library. */
+    private static final class Library {
+        private Library() {}
+
+        static Streams.Wrapper<OutputStream> writer(int blockSize) {
+            return sink -> new BZip2CompressorOutputStream(sink, blockSize);
+        }
     }
 }

@@ -21,6 +21,11 @@ interface Codec {
     /** Whether the raw side is passed to a library, rather than only copied from or to. */
     boolean lendsRawSide();
 
+    /** The decoded size that the chunk states, which may be false, or else 0. */
+    default long claimedBytes(MemorySegment stored) {
+        return 0;
+    }
+
     /** Encodes all of {@code raw} into the start of {@code stored}, and returns the size. */
     long encode(MemorySegment raw, MemorySegment stored, Workspace workspace);
 

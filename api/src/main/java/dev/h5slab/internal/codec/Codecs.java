@@ -10,6 +10,8 @@ public final class Codecs {
     private static final List<Integer> IN_LIBHDF5 = List.of(Deflate.ID, Shuffle.ID, Fletcher32.ID);
     private static final List<Integer> REGISTERED = List.of(Zstd.ID, Lz4.ID, Bitshuffle.ID, Lzf.ID, Blosc.ID, Bzip2.ID);
     private static final long FIRST_GUESS_BYTES = 1 << 20;
+    private static final long MAX_BELIEVED_BYTES = 1 << 27;
+    private static final long MAX_BELIEVED_RATIO = 256;
 
     private Codecs() {}
 
@@ -80,9 +82,11 @@ public final class Codecs {
         }
     }
 
-    /** Trusts no header: the buffer grows only after real output has filled it. */
+    /** A header is believed only within bounds. Past them the buffer grows only after real output has filled it. */
     private static MemorySegment decodeGrowing(Codec codec, MemorySegment stored, Workspace workspace) {
-        long room = Math.max(FIRST_GUESS_BYTES, 4 * stored.byteSize());
+        long believed = Math.min(
+                codec.claimedBytes(stored), Math.min(MAX_BELIEVED_BYTES, MAX_BELIEVED_RATIO * stored.byteSize()));
+        long room = Math.max(believed, Math.max(FIRST_GUESS_BYTES, 4 * stored.byteSize()));
         while (true) {
             MemorySegment raw = workspace.scratch(Slot.EVEN, Math.min(room, Codec.MAX_CHUNK_BYTES));
             try {

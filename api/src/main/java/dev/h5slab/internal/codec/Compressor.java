@@ -17,6 +17,11 @@ interface Compressor {
         return rawBytes + rawBytes / 16 + 1024;
     }
 
+    /** The decoded size that the data states, which may be false, or else 0. */
+    default long claimedBytes(ByteBuffer in) {
+        return 0;
+    }
+
     /** Returns the compressed size. */
     int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace);
 

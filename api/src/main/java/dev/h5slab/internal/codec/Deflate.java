@@ -18,7 +18,7 @@ record Deflate(int level) implements Compressor {
                 return decompressor.zlibDecompressEx(in, out).outputBytesProduced();
             } catch (LibdeflateException e) {
                 // The message is all that tells the two failures apart.
-                if (String.valueOf(e.getMessage()).contains("space")) {
+                if (String.valueOf(e.getMessage()).contains("too small")) {
                     throw new OutOfRoom("deflate", out.capacity());
                 }
                 throw new CodecException("The deflate data is damaged or cut short", e);

@@ -24,8 +24,8 @@ final class Framing {
 
     static void checkHeader(String format, long size, long blockSize) {
         if (size < 0 || size > Codec.MAX_STORED_BYTES || (size > 0 && blockSize <= 0)) {
-            throw new CodecException("The " + format + " header is damaged: it declares " + size
-                    + " bytes in blocks of " + blockSize);
+            throw new CodecException(
+                    "The " + format + " header is damaged: it declares " + size + " bytes in blocks of " + blockSize);
         }
     }
 }

@@ -31,6 +31,11 @@ record Lz4(int blockSize) implements Codec {
     }
 
     @Override
+    public long claimedBytes(MemorySegment stored) {
+        return stored.byteSize() < HEADER ? 0 : stored.asByteBuffer().getLong(0);
+    }
+
+    @Override
     public long encode(MemorySegment raw, MemorySegment stored, Workspace workspace) {
         ByteBuffer in = raw.asByteBuffer();
         ByteBuffer out = stored.asByteBuffer();

@@ -37,7 +37,9 @@ record Lz4Block(int effort) implements Compressor {
             return Library.LZ4.safeDecompressor().decompress(in, from, length, out, to, room);
         } catch (LZ4Exception e) {
             // liblz4 reports damage and a lack of room alike.
-            throw room < MAX_RATIO * length ? new OutOfRoom(name(), room) : new CodecException("The LZ4 data is damaged", e);
+            throw room < MAX_RATIO * length
+                    ? new OutOfRoom(name(), room)
+                    : new CodecException("The LZ4 data is damaged", e);
         }
     }
 

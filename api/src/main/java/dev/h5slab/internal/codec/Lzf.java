@@ -18,6 +18,7 @@ final class Lzf implements Compressor {
     private static final int FILTER_VERSION = 4;
     private static final int LZF_VERSION = 0x0105;
     private static final int MAX_LITERALS = 32;
+    private static final int MAX_DISTANCE = 8192;
 
     static Filter forDataset(int chunkBytes) {
         return Filter.of(ID, FILTER_VERSION, LZF_VERSION, chunkBytes);
@@ -48,18 +49,32 @@ final class Lzf implements Compressor {
     public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
         Decoder decoder = workspace.context(Decoder.class, Decoder::new);
         int size = 0;
-        int kept = 0;
+        int end = 0;
         for (int done = 0; done < length; ) {
-            int available = Math.min(decoder.packed.length, length - done);
-            in.get(from + done, decoder.packed, 0, available);
-            done += decoder.decode(available, kept);
-            int bytes = decoder.end - kept;
-            OutOfRoom.check(name(), (long) size + bytes, room);
-            out.put(to + size, decoder.window, kept, bytes);
-            size += bytes;
-            kept = decoder.slide();
+            // The library refers only to what the same call wrote, so recent output is fed to it again.
+            int kept = Math.min(end, MAX_DISTANCE);
+            int start = asLiterals(decoder.window, end - kept, kept, decoder.packed);
+            int available = Math.min(decoder.packed.length - start, length - done);
+            in.get(from + done, decoder.packed, start, available);
+            done += decoder.decode(start, start + available, kept) - start;
+            end = decoder.end;
+            OutOfRoom.check(name(), (long) size + end - kept, room);
+            out.put(to + size, decoder.window, kept, end - kept);
+            size += end - kept;
         }
         return size;
+    }
+
+    /** Writes bytes to the start of {@code tokens} without compressing them, and returns the size. */
+    private static int asLiterals(byte[] bytes, int from, int length, byte[] tokens) {
+        int end = 0;
+        for (int done = 0; done < length; done += MAX_LITERALS) {
+            int run = Math.min(MAX_LITERALS, length - done);
+            tokens[end] = (byte) (run - 1);
+            System.arraycopy(bytes, from + done, tokens, end + 1, run);
+            end += 1 + run;
+        }
+        return end;
     }
 
     private static final class Encoder implements Workspace.Context {
@@ -79,30 +94,24 @@ final class Lzf implements Compressor {
                 return end - start;
             }
             start = 0;
-            end = 0;
-            for (int done = 0; done < length; done += MAX_LITERALS) {
-                int run = Math.min(MAX_LITERALS, length - done);
-                packed[end] = (byte) (run - 1);
-                System.arraycopy(raw, done, packed, end + 1, run);
-                end += 1 + run;
-            }
-            return end;
+            return asLiterals(raw, 0, length, packed);
         }
     }
 
     /** Decodes through a sliding window, so that the heap need not hold a chunk. */
     private static final class Decoder implements Workspace.Context {
-        private static final int MAX_DISTANCE = 8192;
-
-        final byte[] packed = new byte[1 << 15];
-        final byte[] window = new byte[1 << 16];
+        final byte[] packed = new byte[1 << 16];
+        final byte[] window = new byte[1 << 17];
         int end;
 
         private final VanillaChunkDecoder library = new VanillaChunkDecoder();
 
-        /** Decodes as many whole tokens as are available and fit after {@code kept} bytes, and returns their size. */
-        int decode(int available, int kept) {
-            int at = 0;
+        /**
+         * Decodes as many whole tokens as are available and fit the window, and returns where they end. Those before
+         * {@code start} stand for {@code kept} bytes.
+         */
+        int decode(int start, int available, int kept) {
+            int at = start;
             int position = kept;
             while (at < available) {
                 int control = Byte.toUnsignedInt(packed[at]);
@@ -115,29 +124,19 @@ final class Lzf implements Compressor {
                 if (position + bytes > window.length) {
                     break;
                 }
-                if (code != 0 && ((control & 31) << 8 | Byte.toUnsignedInt(packed[next - 1])) >= position) {
-                    throw new CodecException("The LZF data is damaged: it refers to bytes before its start");
-                }
                 at = next;
                 position += bytes;
             }
-            if (at == 0) {
+            if (at == start) {
                 throw new CodecException("The LZF data is cut short");
             }
             try {
-                library.decodeChunk(packed, 0, at, window, kept, position);
+                library.decodeChunk(packed, 0, at, window, 0, position);
             } catch (LZFException e) {
                 throw new CodecException("The LZF data is damaged: " + e.getMessage(), e);
             }
             end = position;
             return at;
-        }
-
-        /** Moves what later tokens may refer to to the front, and returns its size. */
-        int slide() {
-            int kept = Math.min(end, MAX_DISTANCE);
-            System.arraycopy(window, end - kept, window, 0, kept);
-            return kept;
         }
     }
 }

@@ -21,13 +21,21 @@ final class Snappy implements Compressor {
 
     @Override
     public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
-        return Streams.of(workspace).compress(name(), sink -> new SnappyCompressorOutputStream(sink, length),
-                in.slice(from, length), out.slice(to, room));
+        return Streams.of(workspace)
+                .compress(
+                        name(),
+                        sink -> new SnappyCompressorOutputStream(sink, length),
+                        in.slice(from, length),
+                        out.slice(to, room));
     }
 
     @Override
     public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
-        return Streams.of(workspace).decompress(name(), source -> new SnappyCompressorInputStream(source, WINDOW),
-                in.slice(from, length), out.slice(to, room));
+        return Streams.of(workspace)
+                .decompress(
+                        name(),
+                        source -> new SnappyCompressorInputStream(source, WINDOW),
+                        in.slice(from, length),
+                        out.slice(to, room));
     }
 }

@@ -17,7 +17,7 @@ final class Tile implements Workspace.Context {
     private static final int WORDS = BYTES / Long.BYTES;
 
     // Rows narrower than a word are transposed as if they were a word wide, which needs the slack.
-    private final byte[] rows = new byte[BYTES + Long.BYTES];;
+    private final byte[] rows = new byte[BYTES + Long.BYTES];
     private final long[] planes = new long[WORDS];
     private final long[][] bits = new long[Byte.SIZE][WORDS / Byte.SIZE];
 
@@ -95,7 +95,14 @@ final class Tile implements Workspace.Context {
     }
 
     private static void copy(
-            MemorySegment in, long from, long inPitch, MemorySegment out, long to, long outPitch, long bytes, int runs) {
+            MemorySegment in,
+            long from,
+            long inPitch,
+            MemorySegment out,
+            long to,
+            long outPitch,
+            long bytes,
+            int runs) {
         if (inPitch == bytes && outPitch == bytes) {
             MemorySegment.copy(in, from, out, to, bytes * runs);
             return;

@@ -29,8 +29,8 @@ final class Transpose {
                     joinEight(planes, rows, width, words, groupStart(column, width));
                 }
             }
-    }
         }
+    }
 
     static void toPlanes(byte[] rows, long[] planes, int width, int words) {
         switch (width) {
@@ -41,7 +41,7 @@ final class Transpose {
                     splitEight(rows, planes, width, words, groupStart(column, width));
                 }
             }
-    }
+        }
         fixByteOrder(planes, width * words);
     }
 
@@ -236,6 +236,6 @@ final class Transpose {
             for (int i = 0; i < length; i++) {
                 planes[i] = Long.reverseBytes(planes[i]);
             }
-    }
+        }
     }
 }

@@ -15,14 +15,31 @@ record Unframed(Compressor compressor) implements Codec {
     }
 
     @Override
+    public long claimedBytes(MemorySegment stored) {
+        return compressor.claimedBytes(stored.asByteBuffer());
+    }
+
+    @Override
     public long encode(MemorySegment raw, MemorySegment stored, Workspace workspace) {
         return compressor.compress(
-                raw.asByteBuffer(), 0, (int) raw.byteSize(), stored.asByteBuffer(), 0, (int) stored.byteSize(), workspace);
+                raw.asByteBuffer(),
+                0,
+                (int) raw.byteSize(),
+                stored.asByteBuffer(),
+                0,
+                (int) stored.byteSize(),
+                workspace);
     }
 
     @Override
     public long decode(MemorySegment stored, MemorySegment raw, Workspace workspace) {
         return compressor.decompress(
-                stored.asByteBuffer(), 0, (int) stored.byteSize(), raw.asByteBuffer(), 0, (int) raw.byteSize(), workspace);
+                stored.asByteBuffer(),
+                0,
+                (int) stored.byteSize(),
+                raw.asByteBuffer(),
+                0,
+                (int) raw.byteSize(),
+                workspace);
     }
 }

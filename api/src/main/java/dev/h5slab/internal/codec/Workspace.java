@@ -81,6 +81,11 @@ public final class Workspace implements AutoCloseable {
         return buffer.resize(bytes);
     }
 
+    /** How much scratch memory was last asked for, over all slots. */
+    long scratchBytes() {
+        return buffers.values().stream().mapToLong(b -> b.segment().byteSize()).sum();
+    }
+
     /** The segment itself if it is safe for native code, or else a copy in the slot. */
     MemorySegment safeForNativeCode(MemorySegment segment, Slot slot) {
         return isSafeForNativeCode(segment)

@@ -16,12 +16,19 @@ record Zstd(int level) implements Compressor {
     }
 
     @Override
+    public long claimedBytes(ByteBuffer in) {
+        return Math.max(0, com.github.luben.zstd.Zstd.getDirectByteBufferFrameContentSize(in, 0, in.capacity()));
+    }
+
+    @Override
     public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
         ZstdCompressCtx context = workspace.context(Encoder.class, Encoder::new).at(level, length);
         try {
             return context.compressDirectByteBuffer(out, to, room, in, from, length);
         } catch (ZstdException e) {
-            throw failure("Zstandard could not compress the chunk: ", e, room);
+            throw lacksRoom(e)
+                    ? new OutOfRoom(name(), room)
+                    : new CodecException("Zstandard could not compress the chunk: " + e.getMessage(), e);
         }
     }
 
@@ -31,14 +38,26 @@ record Zstd(int level) implements Compressor {
         try {
             return context.decompressDirectByteBuffer(out, to, room, in, from, length);
         } catch (ZstdException e) {
-            throw failure("The Zstandard data is damaged: ", e, room);
+            throw lacksRoom(e) && fills(in.slice(from, length), out.slice(to, room))
+                    ? new OutOfRoom(name(), room)
+                    : new CodecException("The Zstandard data is damaged: " + e.getMessage(), e);
         }
     }
 
-    private CodecException failure(String what, ZstdException cause, int room) {
-        return Math.abs(cause.getErrorCode()) == com.github.luben.zstd.Zstd.errDstSizeTooSmall()
-                ? new OutOfRoom(name(), room)
-                : new CodecException(what + cause.getMessage(), cause);
+    private static boolean lacksRoom(ZstdException failure) {
+        return Math.abs(failure.getErrorCode()) == com.github.luben.zstd.Zstd.errDstSizeTooSmall();
+    }
+
+    /** libzstd also blames the room for a damaged block, however much there is. Streaming tells the two apart. */
+    private static boolean fills(ByteBuffer in, ByteBuffer out) {
+        try (ZstdDecompressCtx stream = new ZstdDecompressCtx()) {
+            while (in.hasRemaining() && out.hasRemaining()) {
+                stream.decompressDirectByteBufferStream(out, in);
+            }
+            return !out.hasRemaining();
+        } catch (ZstdException _) {
+            return false;
+        }
     }
 
     private static final class Decoder implements Workspace.Context {
