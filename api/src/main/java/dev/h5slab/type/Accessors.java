@@ -1,0 +1,58 @@
+package dev.h5slab.type;
+
+import static java.lang.invoke.MethodType.methodType;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** Moves records of one class in and out of memory of one layout. */
+abstract class Accessors {
+    private static final int LAYOUTS_PER_CLASS = 64;
+
+    /** Kept so that opening a table again finds code that is already compiled. */
+    private static final ClassValue<Map<CompoundType, Accessors>> CACHE = new ClassValue<>() {
+        @Override
+        protected Map<CompoundType, Accessors> computeValue(Class<?> kind) {
+            return new ConcurrentHashMap<>();
+        }
+    };
+
+    static Accessors of(Class<?> kind, RecordBinding binding) {
+        Map<CompoundType, Accessors> known = CACHE.get(kind);
+        if (known.size() > LAYOUTS_PER_CLASS) {
+            known.clear();
+        }
+        return known.computeIfAbsent(binding.type(), _ -> define(binding));
+    }
+
+    private static Accessors define(RecordBinding binding) {
+        List<MethodHandle> handles = List.of(
+                binding.getter().asType(methodType(Object.class, MemorySegment.class, long.class)),
+                binding.setter().asType(methodType(void.class, MemorySegment.class, long.class, Object.class)));
+        String file = AccessorsTemplate.class.getSimpleName() + ".class";
+        try (InputStream template = requireNonNull(Accessors.class.getResourceAsStream(file), file)) {
+            return (Accessors) MethodHandles.lookup()
+                    .defineHiddenClassWithClassData(template.readAllBytes(), handles, true)
+                    .lookupClass()
+                    .getDeclaredConstructor()
+                    .newInstance();
+        } catch (IOException | ReflectiveOperationException e) {
+            throw new LinkageError("Cannot define the accessors of " + binding.path(), e);
+        }
+    }
+
+    abstract Object get(MemorySegment segment, long offset) throws Throwable;
+
+    abstract void set(MemorySegment segment, long offset, Object record) throws Throwable;
+
+    abstract void forEach(MemorySegment segment, long offset, long stride, long count, Consumer<Object> action)
+            throws Throwable;
+}

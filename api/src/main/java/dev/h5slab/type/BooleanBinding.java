@@ -1,0 +1,41 @@
+package dev.h5slab.type;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import org.jspecify.annotations.Nullable;
+
+/** A boolean component over 0 and 1, whether in h5py's enum, PyTables' bitfield or a plain integer. */
+record BooleanBinding(String path, Datatype type, IntegerType stored) implements Binding {
+    @Override
+    public MethodHandle getter() {
+        return MethodHandles.filterReturnValue(
+                Handles.load(stored), Handles.bound(this, "decode", boolean.class, long.class));
+    }
+
+    @Override
+    public MethodHandle setter() {
+        MethodHandle store = Handles.store(stored);
+        return MethodHandles.explicitCastArguments(store, store.type().changeParameterType(2, boolean.class));
+    }
+
+    boolean decode(long value) {
+        if (value >>> 1 != 0) {
+            throw Handles.misfit(path, value, "boolean");
+        }
+        return value != 0;
+    }
+
+    @Override
+    public Object toValue(@Nullable Object component) {
+        boolean flag = Handles.expect(Boolean.class, component, path);
+        if (type instanceof EnumType) {
+            return flag;
+        }
+        return flag ? 1L : 0L;
+    }
+
+    @Override
+    public Object fromValue(@Nullable Object value) {
+        return value instanceof Long number ? decode(number) : Handles.expect(Boolean.class, value, path);
+    }
+}

@@ -1,0 +1,87 @@
+package dev.h5slab.type;
+
+import static java.lang.invoke.MethodType.methodType;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A record over a compound. Its parts are in the order of the components. */
+record RecordBinding(String path, CompoundType type, MethodHandle constructor, MethodHandle spreader, List<Part> parts)
+        implements Binding {
+    /** One component, and the name of its member. */
+    record Part(String name, MethodHandle accessor, Binding binding) {}
+
+    static RecordBinding of(String path, CompoundType type, MethodHandle constructor, List<Part> parts) {
+        MethodHandle spreader =
+                constructor.asType(constructor.type().generic()).asSpreader(Object[].class, parts.size());
+        return new RecordBinding(path, type, constructor, spreader, parts);
+    }
+
+    private MethodHandle atMember(Part part, MethodHandle accessor) {
+        return Handles.shifted(accessor, type.member(part.name()).offset());
+    }
+
+    @Override
+    public MethodHandle getter() {
+        MethodHandle getter = MethodHandles.dropArguments(constructor, parts.size(), MemorySegment.class, long.class);
+        for (int i = parts.size() - 1; i >= 0; i--) {
+            Part part = parts.get(i);
+            getter = MethodHandles.foldArguments(
+                    getter, i, atMember(part, part.binding().getter()));
+        }
+        return getter;
+    }
+
+    @Override
+    public MethodHandle setter() {
+        Class<?> kind = constructor.type().returnType();
+        MethodHandle setter = MethodHandles.empty(methodType(void.class, MemorySegment.class, long.class, kind));
+        for (Part part : parts.reversed()) {
+            MethodHandle store = atMember(part, part.binding().setter());
+            setter = MethodHandles.foldArguments(setter, MethodHandles.filterArguments(store, 2, part.accessor()));
+        }
+        return MethodHandles.filterArguments(
+                setter,
+                2,
+                Handles.bound(this, "present", Object.class, Object.class).asType(methodType(kind, kind)));
+    }
+
+    Object present(@Nullable Object record) {
+        return Handles.present(record, path);
+    }
+
+    @Override
+    public Map<String, Object> toValue(@Nullable Object component) {
+        Object record = present(component);
+        Map<String, Object> members = LinkedHashMap.newLinkedHashMap(parts.size());
+        try {
+            for (Part part : parts) {
+                members.put(part.name(), part.binding().toValue((Object)
+                        part.accessor().invoke(record)));
+            }
+        } catch (Throwable thrown) {
+            throw Handles.unchecked(thrown);
+        }
+        return members;
+    }
+
+    @Override
+    public Object fromValue(@Nullable Object value) {
+        Map<?, ?> members = Handles.expect(Map.class, value, path);
+        Object[] components = new Object[parts.size()];
+        for (int i = 0; i < components.length; i++) {
+            Part part = parts.get(i);
+            components[i] = part.binding().fromValue(members.get(part.name()));
+        }
+        try {
+            return (Object) spreader.invokeExact(components);
+        } catch (Throwable thrown) {
+            throw Handles.unchecked(thrown);
+        }
+    }
+}

@@ -1,0 +1,201 @@
+package dev.h5slab.type;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.h5slab.error.Hdf5Exception;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.StructLayout;
+import java.lang.invoke.MethodHandles;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Java record as a compound type. Immutable and thread-safe. A component is a primitive, a String, an enum, a record
+ * or an array of them, and {@link Name}, {@link Text}, {@link Length}, {@link Unsigned} and {@link Half} refine it.
+ *
+ * {@snippet :
+ * record Trade(float price, @Text(1) String label, long amount) {}
+ *
+ * RecordType<Trade> trades = RecordType.of(Trade.class);
+ * MemorySegment struct = Arena.ofAuto().allocate(trades.layout());
+ * trades.set(struct, 0, new Trade(9.5f, "B", 100));
+ * }
+ *
+ * @param <R> the record
+ */
+public final class RecordType<R extends Record> {
+    private final Class<R> recordClass;
+    private final MethodHandles.Lookup lookup;
+    private final RecordBinding binding;
+
+    /** Found on first use. A race only finds it twice. */
+    private @Nullable Accessors accessors;
+
+    private RecordType(
+            Class<R> recordClass, MethodHandles.Lookup lookup, Binder.Source source, @Nullable CompoundType given) {
+        this.recordClass = recordClass;
+        this.lookup = lookup;
+        this.binding = new Binder(lookup, source).record(recordClass.getSimpleName(), recordClass, given);
+    }
+
+    /**
+     * Returns the type of a record that is on the class path, public in an exported package, or in an open package.
+     *
+     * @throws IllegalArgumentException if a component is not supported; the message names it
+     */
+    public static <R extends Record> RecordType<R> of(Class<R> recordClass) {
+        return of(recordClass, MethodHandles.publicLookup());
+    }
+
+    /** Returns the type of a record that its module hides, given {@code MethodHandles.lookup()} from that module. */
+    public static <R extends Record> RecordType<R> of(Class<R> recordClass, MethodHandles.Lookup lookup) {
+        return new RecordType<>(recordClass, requireNonNull(lookup), Binder.Source.MEMORY, null);
+    }
+
+    /** Returns the record's class. */
+    public Class<R> recordClass() {
+        return recordClass;
+    }
+
+    /** Returns the compound, with one member for each component. At first its members are aligned as in C. */
+    public CompoundType type() {
+        return binding.type();
+    }
+
+    /**
+     * Returns the layout of {@link #type()}.
+     *
+     * @throws UnsupportedOperationException if a component has a variable length
+     */
+    public StructLayout layout() {
+        return type().layout();
+    }
+
+    /**
+     * Returns this record over an existing struct, such as one from jextract. Components meet members by name, and other
+     * members are left alone. A sequence of bytes holds a String as in C, and an integer holds an enum's ordinal.
+     *
+     * @throws IllegalArgumentException if a component has no member, or cannot hold it
+     */
+    public RecordType<R> withLayout(StructLayout struct) {
+        Set<String> names = Stream.of(recordClass.getRecordComponents())
+                .map(Binder::memberName)
+                .collect(Collectors.toSet());
+        // The other members may be pointers or unions, which have no datatype.
+        MemoryLayout[] members = struct.memberLayouts().stream()
+                .filter(member -> member.byteSize() > 0)
+                .map(member -> member.name().filter(names::contains).isPresent()
+                        ? member
+                        : MemoryLayout.paddingLayout(member.byteSize()))
+                .toArray(MemoryLayout[]::new);
+        return new RecordType<>(
+                recordClass, lookup, Binder.Source.LAYOUT, Datatype.of(MemoryLayout.structLayout(members)));
+    }
+
+    /**
+     * Returns this record over memory that holds another compound. Components meet members by name, and the members'
+     * offsets, widths, byte orders, lengths and enum values replace the record's own.
+     *
+     * @throws IllegalArgumentException if a component has no member, or cannot hold it
+     */
+    public RecordType<R> withType(CompoundType compound) {
+        return new RecordType<>(recordClass, lookup, Binder.Source.MEMORY, requireNonNull(compound));
+    }
+
+    /**
+     * Returns this record in the type that is best for reading and writing a dataset of type {@code stored}. That is
+     * what {@link #withType} gives, except that unusual numbers are left for the dataset to convert.
+     *
+     * @throws IllegalArgumentException if a component has no member, or cannot hold it
+     */
+    public RecordType<R> adaptedTo(CompoundType stored) {
+        return new RecordType<>(recordClass, lookup, Binder.Source.DATASET, requireNonNull(stored));
+    }
+
+    /**
+     * Returns the record that lies at an offset, which need not be aligned.
+     *
+     * @throws Hdf5Exception if a member's value does not fit its component
+     * @throws UnsupportedOperationException if a component has a variable length
+     */
+    public R get(MemorySegment segment, long offset) {
+        try {
+            return recordClass.cast(accessors().get(segment, offset));
+        } catch (Throwable thrown) {
+            throw Handles.unchecked(thrown);
+        }
+    }
+
+    /**
+     * Stores a record at an offset, and leaves the gaps between members alone. After a failure, the members hold
+     * unspecified values.
+     *
+     * @throws IllegalArgumentException if a component is null, or a string or array does not fit its field
+     * @throws Hdf5Exception if a number or an enum constant does not fit its member
+     * @throws UnsupportedOperationException if a component has a variable length
+     */
+    public void set(MemorySegment segment, long offset, R record) {
+        try {
+            accessors().set(segment, offset, requireNonNull(record, "record"));
+        } catch (Throwable thrown) {
+            throw Handles.unchecked(thrown);
+        }
+    }
+
+    /** Passes each of {@code count} adjacent records to an action, which is faster than a loop over {@link #get}. */
+    @SuppressWarnings("unchecked") // The accessors make nothing but records of this class.
+    public void forEach(MemorySegment segment, long offset, long count, Consumer<? super R> action) {
+        Objects.checkFromIndexSize(offset, Math.multiplyExact(count, type().size()), segment.byteSize());
+        try {
+            accessors().forEach(segment, offset, type().size(), count, (Consumer<Object>) action);
+        } catch (Throwable thrown) {
+            throw Handles.unchecked(thrown);
+        }
+    }
+
+    /** Returns a record as the Java value that {@code Dataset.writeValues} takes, checked as by {@link #set}. */
+    public Map<String, Object> toValue(R record) {
+        return binding.toValue(requireNonNull(record, "record"));
+    }
+
+    /** Returns the record for one of the Java values that {@code readValues} gives. */
+    public R fromValue(Map<?, ?> members) {
+        return recordClass.cast(binding.fromValue(members));
+    }
+
+    private Accessors accessors() {
+        Accessors found = accessors;
+        return found != null ? found : findAccessors();
+    }
+
+    private Accessors findAccessors() {
+        if (!type().isViewable()) {
+            throw new UnsupportedOperationException(this + " has members of variable length, so it has no form in"
+                    + " memory; give them @Text or @Length, or use toValue and fromValue");
+        }
+        Accessors found = Accessors.of(recordClass, binding);
+        accessors = found;
+        return found;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof RecordType<?> that && recordClass == that.recordClass && type().equals(that.type());
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(recordClass, type());
+    }
+
+    @Override
+    public String toString() {
+        return recordClass.getSimpleName() + type();
+    }
+}

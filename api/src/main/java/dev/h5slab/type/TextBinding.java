@@ -1,0 +1,96 @@
+package dev.h5slab.type;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A String component over a field of fixed size. Short fields mostly hold a few symbols over and over, so their strings
+ * are remembered by their bytes.
+ */
+// Bindings are never compared.
+@SuppressWarnings("ArrayRecordComponent")
+record TextBinding(
+        String path,
+        FixedStringType type,
+        int size,
+        byte padding,
+        @Nullable Known[] recent) implements Binding {
+    private static final int SLOT_BITS = 10;
+
+    /** Immutable, so that threads can share the slots without a lock. */
+    record Known(long bytes, String text) {}
+
+    static TextBinding of(String path, FixedStringType type) {
+        byte padding = type.padding() == FixedStringType.Padding.SPACE_PADDED ? (byte) ' ' : 0;
+        int slots = type.size() <= Long.BYTES ? 1 << SLOT_BITS : 0;
+        return new TextBinding(path, type, Math.toIntExact(type.size()), padding, new Known[slots]);
+    }
+
+    @Override
+    public MethodHandle getter() {
+        return size <= Long.BYTES
+                ? Handles.bound(this, "getShort", String.class, MemorySegment.class, long.class)
+                : Handles.bound(type, "get", String.class, MemorySegment.class, long.class);
+    }
+
+    @Override
+    public MethodHandle setter() {
+        return Handles.bound(this, "set", void.class, MemorySegment.class, long.class, String.class);
+    }
+
+    String getShort(MemorySegment segment, long offset) {
+        long bytes = 0;
+        if (size == Long.BYTES) {
+            bytes = segment.get(JAVA_LONG_UNALIGNED, offset);
+        } else {
+            for (int i = 0; i < size; i++) {
+                bytes = bytes << 8 | Byte.toUnsignedLong(segment.get(JAVA_BYTE, offset + i));
+            }
+        }
+        int slot = (int) (bytes * 0x9E37_79B9_7F4A_7C15L >>> (Long.SIZE - SLOT_BITS));
+        Known known = recent[slot];
+        if (known == null || known.bytes() != bytes) {
+            known = new Known(bytes, type.get(segment, offset));
+            recent[slot] = known;
+        }
+        return known.text();
+    }
+
+    void set(MemorySegment segment, long offset, @Nullable String component) {
+        String text = Handles.present(component, path);
+        int length = text.length();
+        boolean plain = length <= size;
+        for (int i = 0; plain && i < size; i++) {
+            char letter = i < length ? text.charAt(i) : (char) padding;
+            plain = i >= length || (letter > ' ' && letter < 0x80);
+            segment.set(JAVA_BYTE, offset + i, (byte) letter);
+        }
+        if (!plain) {
+            setAny(segment, offset, text);
+        }
+    }
+
+    private void setAny(MemorySegment segment, long offset, String text) {
+        try {
+            type.set(segment, offset, text);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("The component " + path + " cannot be stored: " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public Object toValue(@Nullable Object component) {
+        String text = (String) Handles.present(component, path);
+        set(MemorySegment.ofArray(new byte[size]), 0, text);
+        return text;
+    }
+
+    @Override
+    public Object fromValue(@Nullable Object value) {
+        return Handles.expect(String.class, value, path);
+    }
+}
