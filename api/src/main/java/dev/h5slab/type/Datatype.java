@@ -121,8 +121,8 @@ public sealed interface Datatype permits AtomicType, ArrayType, SequenceType, Co
     long size();
 
     /**
-     * Returns the layout of one element. What has no Java carrier is an integer of the same size or a sequence of bytes,
-     * and alignment is relaxed where a member's offset demands it.
+     * Returns the layout of one element. What has no Java carrier is an integer of the same size or a sequence of
+     * bytes, and alignment is relaxed where a member's offset demands it.
      *
      * @throws UnsupportedOperationException unless the type {@linkplain #isViewable() is viewable}
      */

@@ -75,8 +75,8 @@ public final class View {
     }
 
     /**
-     * Returns the view whose element {@code (i, j, ...)} lies at {@code origin + i * byteStrides[0] + j * byteStrides[1]
-     * + ...}.
+     * Returns the view whose element {@code (i, j, ...)} lies at {@code origin + i * byteStrides[0] + j *
+     * byteStrides[1] + ...}.
      *
      * @throws IndexOutOfBoundsException if an element lies outside the segment
      */
@@ -165,7 +165,7 @@ public final class View {
     }
 
     /**
-     * Returns a part of this view. Axes that are left out at the end are taken whole, and {@link Slice#at} drops its axis.
+     * Returns a part of this view. Axes left out at the end are taken whole, and {@link Slice#at} drops its axis.
      *
      * @throws IndexOutOfBoundsException if a slice passes the end of its axis
      * @throws IllegalArgumentException if a slice has blocks, which no stride can express
