@@ -51,3 +51,9 @@ apt_install() {
 python_env() {
   conda_env h5py hdf5=2.2.0 h5py hdf5plugin numpy pytables netcdf4 pandas
 }
+
+# command_jar: brings the h5slab command's jar up to date, and prints its path. It holds the library and all it needs.
+command_jar() {
+  mvn --quiet package -Dmaven.test.skip --projects examples --also-make >&2
+  echo "$PWD/examples/target/h5slab.jar"
+}
