@@ -5,8 +5,9 @@ import java.lang.foreign.MemorySegment;
 /** The bit shuffle of one block: every element's lowest bit, then every second bit, and so on, eight to a byte. */
 record BitPlanes(int elementSize) {
     /** The count of elements is a multiple of 8. */
-    void shuffle(MemorySegment in, long from, MemorySegment out, long to, long count, Tile tile) {
-        int height = Tile.height(elementSize);
+    void shuffle(MemorySegment in, long from, MemorySegment out, long to, long count, Workspace workspace) {
+        Tile tile = Tile.of(workspace, elementSize);
+        int height = tile.height(elementSize);
         for (long row = 0; row < count; row += height) {
             int rows = (int) Math.min(height, count - row);
             for (int column = 0; column < elementSize; column += Tile.MAX_WIDTH) {
@@ -18,8 +19,9 @@ record BitPlanes(int elementSize) {
     }
 
     /** The count of elements is a multiple of 8. */
-    void unshuffle(MemorySegment in, long from, MemorySegment out, long to, long count, Tile tile) {
-        int height = Tile.height(elementSize);
+    void unshuffle(MemorySegment in, long from, MemorySegment out, long to, long count, Workspace workspace) {
+        Tile tile = Tile.of(workspace, elementSize);
+        int height = tile.height(elementSize);
         for (long row = 0; row < count; row += height) {
             int rows = (int) Math.min(height, count - row);
             for (int column = 0; column < elementSize; column += Tile.MAX_WIDTH) {

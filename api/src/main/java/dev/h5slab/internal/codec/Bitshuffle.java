@@ -91,10 +91,9 @@ record Bitshuffle(
         long grouped = groupedBytes(size);
         long blockBytes = blockElements * elementSize;
         BitPlanes planes = new BitPlanes(elementSize);
-        Tile tile = Tile.of(workspace);
         if (compressor == null) {
             for (long done = 0; done < grouped; done += blockBytes) {
-                planes.shuffle(raw, done, stored, done, Math.min(blockBytes, grouped - done) / elementSize, tile);
+                planes.shuffle(raw, done, stored, done, Math.min(blockBytes, grouped - done) / elementSize, workspace);
             }
             return copyRest(raw, grouped, stored, grouped, size - grouped);
         }
@@ -107,7 +106,7 @@ record Bitshuffle(
         int at = HEADER;
         for (long done = 0; done < grouped; done += blockBytes) {
             int block = (int) Math.min(blockBytes, grouped - done);
-            planes.shuffle(raw, done, shuffled, 0, block / elementSize, tile);
+            planes.shuffle(raw, done, shuffled, 0, block / elementSize, workspace);
             int to = at + Integer.BYTES;
             OutOfRoom.check(NAME, to, out.capacity());
             int length = compressor.compress(in, 0, block, out, to, out.capacity() - to, workspace);
@@ -127,9 +126,8 @@ record Bitshuffle(
         long grouped = groupedBytes(size);
         long blockBytes = blockElements * elementSize;
         BitPlanes planes = new BitPlanes(elementSize);
-        Tile tile = Tile.of(workspace);
         for (long done = 0; done < grouped; done += blockBytes) {
-            planes.unshuffle(stored, done, raw, done, Math.min(blockBytes, grouped - done) / elementSize, tile);
+            planes.unshuffle(stored, done, raw, done, Math.min(blockBytes, grouped - done) / elementSize, workspace);
         }
         return copyRest(stored, grouped, raw, grouped, size - grouped);
     }
@@ -144,14 +142,13 @@ record Bitshuffle(
         MemorySegment shuffled = workspace.scratch(Slot.BLOCK, Math.min(blockBytes, raw.byteSize()));
         ByteBuffer out = shuffled.asByteBuffer();
         BitPlanes planes = new BitPlanes(elementSize);
-        Tile tile = Tile.of(workspace);
         int at = HEADER;
         for (long done = 0; done < grouped; done += blockBytes) {
             long block = Math.min(blockBytes, grouped - done);
             int length = Framing.blockLength(NAME, in, at);
             format.decompressExactly(in, at + Integer.BYTES, length, out, 0, block, workspace);
             OutOfRoom.check(NAME, done + block, raw.byteSize());
-            planes.unshuffle(shuffled, 0, raw, done, block / elementSize, tile);
+            planes.unshuffle(shuffled, 0, raw, done, block / elementSize, workspace);
             at += Integer.BYTES + length;
         }
         Framing.require(NAME, in, at, size - grouped);

@@ -105,7 +105,7 @@ record Blosc(int typeSize, int level, int shuffle, int compressorCode) implement
         for (int block = 0; block < header.blocks(); block++) {
             int start = at;
             int bytes = header.bytesOf(block);
-            header.shuffle(raw, (long) block * header.blockSize(), shuffled, bytes, Tile.of(workspace));
+            header.shuffle(raw, (long) block * header.blockSize(), shuffled, bytes, workspace);
             int stream = bytes / header.streams(bytes);
             for (int from = 0; from < bytes; from += stream) {
                 int length =
@@ -142,7 +142,7 @@ record Blosc(int typeSize, int level, int shuffle, int compressorCode) implement
             decompressBlock(compressor, in, at, out, bytes, header.streams(bytes), workspace);
             long to = (long) block * header.blockSize();
             OutOfRoom.check(NAME, to + bytes, raw.byteSize());
-            header.unshuffle(shuffled, raw, to, bytes, Tile.of(workspace));
+            header.unshuffle(shuffled, raw, to, bytes, workspace);
         }
         return header.size();
     }

@@ -56,23 +56,23 @@ record BloscHeader(int flags, int typeSize, int size, int blockSize) {
         return split ? typeSize : 1;
     }
 
-    void shuffle(MemorySegment raw, long from, MemorySegment block, int bytes, Tile tile) {
+    void shuffle(MemorySegment raw, long from, MemorySegment block, int bytes, Workspace workspace) {
         if (shufflesBytes()) {
-            new Shuffle(typeSize).shuffle(raw, from, block, 0, bytes, tile);
+            new Shuffle(typeSize).shuffle(raw, from, block, 0, bytes, workspace);
             return;
         }
         int moved = bitShuffledBytes(bytes);
-        new BitPlanes(typeSize).shuffle(raw, from, block, 0, moved / typeSize, tile);
+        new BitPlanes(typeSize).shuffle(raw, from, block, 0, moved / typeSize, workspace);
         MemorySegment.copy(raw, from + moved, block, moved, bytes - moved);
     }
 
-    void unshuffle(MemorySegment block, MemorySegment raw, long to, int bytes, Tile tile) {
+    void unshuffle(MemorySegment block, MemorySegment raw, long to, int bytes, Workspace workspace) {
         if (shufflesBytes()) {
-            new Shuffle(typeSize).unshuffle(block, 0, raw, to, bytes, tile);
+            new Shuffle(typeSize).unshuffle(block, 0, raw, to, bytes, workspace);
             return;
         }
         int moved = bitShuffledBytes(bytes);
-        new BitPlanes(typeSize).unshuffle(block, 0, raw, to, moved / typeSize, tile);
+        new BitPlanes(typeSize).unshuffle(block, 0, raw, to, moved / typeSize, workspace);
         MemorySegment.copy(block, moved, raw, to + moved, bytes - moved);
     }
 

@@ -18,20 +18,21 @@ record Shuffle(int elementSize) implements Codec {
 
     @Override
     public long encode(MemorySegment raw, MemorySegment stored, Workspace workspace) {
-        shuffle(raw, 0, stored, 0, raw.byteSize(), Tile.of(workspace));
+        shuffle(raw, 0, stored, 0, raw.byteSize(), workspace);
         return raw.byteSize();
     }
 
     @Override
     public long decode(MemorySegment stored, MemorySegment raw, Workspace workspace) {
         OutOfRoom.check("shuffled", stored.byteSize(), raw.byteSize());
-        unshuffle(stored, 0, raw, 0, stored.byteSize(), Tile.of(workspace));
+        unshuffle(stored, 0, raw, 0, stored.byteSize(), workspace);
         return stored.byteSize();
     }
 
-    void shuffle(MemorySegment in, long from, MemorySegment out, long to, long bytes, Tile tile) {
+    void shuffle(MemorySegment in, long from, MemorySegment out, long to, long bytes, Workspace workspace) {
         long count = elementsToMove(bytes);
-        int height = Tile.height(elementSize);
+        Tile tile = Tile.of(workspace, elementSize);
+        int height = tile.height(elementSize);
         for (long row = 0; row < count; row += height) {
             int rows = (int) Math.min(height, count - row);
             for (int column = 0; column < elementSize; column += Tile.MAX_WIDTH) {
@@ -44,9 +45,10 @@ record Shuffle(int elementSize) implements Codec {
         MemorySegment.copy(in, from + moved, out, to + moved, bytes - moved);
     }
 
-    void unshuffle(MemorySegment in, long from, MemorySegment out, long to, long bytes, Tile tile) {
+    void unshuffle(MemorySegment in, long from, MemorySegment out, long to, long bytes, Workspace workspace) {
         long count = elementsToMove(bytes);
-        int height = Tile.height(elementSize);
+        Tile tile = Tile.of(workspace, elementSize);
+        int height = tile.height(elementSize);
         for (long row = 0; row < count; row += height) {
             int rows = (int) Math.min(height, count - row);
             for (int column = 0; column < elementSize; column += Tile.MAX_WIDTH) {

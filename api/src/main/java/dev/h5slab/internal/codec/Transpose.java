@@ -16,46 +16,40 @@ final class Transpose {
     private static final long EVEN_INTS = 0x0000_0000_FFFF_FFFFL;
     private static final long EVEN_SHORTS = 0x0000_FFFF_0000_FFFFL;
     private static final long EVEN_BYTES = 0x00FF_00FF_00FF_00FFL;
+    private static final long[] EVEN = {
+        0x5555_5555_5555_5555L, 0x3333_3333_3333_3333L, 0x0F0F_0F0F_0F0F_0F0FL, EVEN_BYTES, EVEN_SHORTS, EVEN_INTS
+    };
 
     private Transpose() {}
 
     static void toRows(long[] planes, byte[] rows, int width, int words) {
         fixByteOrder(planes, width * words);
-        switch (width) {
-            case 2 -> joinTwo(planes, rows, words);
-            case 4 -> joinFour(planes, rows, words);
-            default -> {
-                for (int column = 0; column < width; column += 8) {
-                    joinEight(planes, rows, width, words, groupStart(column, width));
-                }
-            }
+        for (int column = 0; column < width; column += 8) {
+            joinEight(planes, rows, width, words, groupStart(column, width));
         }
     }
 
     static void toPlanes(byte[] rows, long[] planes, int width, int words) {
-        switch (width) {
-            case 2 -> splitTwo(rows, planes, words);
-            case 4 -> splitFour(rows, planes, words);
-            default -> {
-                for (int column = 0; column < width; column += 8) {
-                    splitEight(rows, planes, width, words, groupStart(column, width));
-                }
-            }
+        for (int column = 0; column < width; column += 8) {
+            splitEight(rows, planes, width, words, groupStart(column, width));
         }
         fixByteOrder(planes, width * words);
     }
 
     /** In each byte position, transposes the 8 x 8 bits that the eight arrays hold. It is its own inverse. */
     static void bits(long[][] planes, int length) {
-        for (int i = 0; i < 4; i++) {
-            exchange(planes[i], planes[i + 4], length, 4, 0x0F0F_0F0F_0F0F_0F0FL);
+        for (int digit = 0; digit < 3; digit++) {
+            exchange(planes, Byte.SIZE, length, digit, digit);
         }
-        for (int i = 0; i < 4; i++) {
-            int first = i + (i & 2);
-            exchange(planes[first], planes[first + 2], length, 2, 0x3333_3333_3333_3333L);
-        }
-        for (int i = 0; i < 8; i += 2) {
-            exchange(planes[i], planes[i + 1], length, 1, 0x5555_5555_5555_5555L);
+    }
+
+    /** Moves every bit so that one binary digit of its array's number trades with one of its place in the word. */
+    static void exchange(long[][] arrays, int count, int length, int arrayDigit, int placeDigit) {
+        int partner = 1 << arrayDigit;
+        for (int i = 0; i < count; i++) {
+            if ((i & partner) == 0) {
+                exchange(arrays[i], arrays[i + partner], length, 1 << placeDigit, EVEN[placeDigit]);
+            }
         }
     }
 
@@ -73,74 +67,6 @@ final class Transpose {
     /** The last group of an odd width overlaps the one before it. */
     private static int groupStart(int column, int width) {
         return Math.max(0, Math.min(column, width - 8));
-    }
-
-    private static void joinTwo(long[] planes, byte[] rows, int words) {
-        for (int i = 0; i < words; i++) {
-            long a = planes[i];
-            long b = planes[words + i];
-            long c = low(a, b, 8, EVEN_BYTES);
-            long d = high(a, b, 8, EVEN_BYTES);
-            long e = low(c, d, 16, EVEN_SHORTS);
-            long f = high(c, d, 16, EVEN_SHORTS);
-            WORD.set(rows, 16 * i, low(e, f, 32, EVEN_INTS));
-            WORD.set(rows, 16 * i + 8, high(e, f, 32, EVEN_INTS));
-        }
-    }
-
-    private static void splitTwo(byte[] rows, long[] planes, int words) {
-        for (int i = 0; i < words; i++) {
-            long a = (long) WORD.get(rows, 16 * i);
-            long b = (long) WORD.get(rows, 16 * i + 8);
-            long c = low(a, b, 32, EVEN_INTS);
-            long d = high(a, b, 32, EVEN_INTS);
-            long e = low(c, d, 16, EVEN_SHORTS);
-            long f = high(c, d, 16, EVEN_SHORTS);
-            planes[i] = low(e, f, 8, EVEN_BYTES);
-            planes[words + i] = high(e, f, 8, EVEN_BYTES);
-        }
-    }
-
-    private static void joinFour(long[] planes, byte[] rows, int words) {
-        for (int i = 0; i < words; i++) {
-            long a0 = planes[i];
-            long a1 = planes[2 * words + i];
-            long a2 = planes[words + i];
-            long a3 = planes[3 * words + i];
-            long b0 = low(a0, a2, 8, EVEN_BYTES);
-            long b1 = low(a1, a3, 8, EVEN_BYTES);
-            long b2 = high(a0, a2, 8, EVEN_BYTES);
-            long b3 = high(a1, a3, 8, EVEN_BYTES);
-            long c0 = low(b0, b1, 16, EVEN_SHORTS);
-            long c1 = high(b0, b1, 16, EVEN_SHORTS);
-            long c2 = low(b2, b3, 16, EVEN_SHORTS);
-            long c3 = high(b2, b3, 16, EVEN_SHORTS);
-            WORD.set(rows, 32 * i, low(c0, c2, 32, EVEN_INTS));
-            WORD.set(rows, 32 * i + 8, low(c1, c3, 32, EVEN_INTS));
-            WORD.set(rows, 32 * i + 16, high(c0, c2, 32, EVEN_INTS));
-            WORD.set(rows, 32 * i + 24, high(c1, c3, 32, EVEN_INTS));
-        }
-    }
-
-    private static void splitFour(byte[] rows, long[] planes, int words) {
-        for (int i = 0; i < words; i++) {
-            long a0 = (long) WORD.get(rows, 32 * i);
-            long a1 = (long) WORD.get(rows, 32 * i + 8);
-            long a2 = (long) WORD.get(rows, 32 * i + 16);
-            long a3 = (long) WORD.get(rows, 32 * i + 24);
-            long b0 = low(a0, a2, 32, EVEN_INTS);
-            long b1 = low(a1, a3, 32, EVEN_INTS);
-            long b2 = high(a0, a2, 32, EVEN_INTS);
-            long b3 = high(a1, a3, 32, EVEN_INTS);
-            long c0 = low(b0, b1, 16, EVEN_SHORTS);
-            long c1 = high(b0, b1, 16, EVEN_SHORTS);
-            long c2 = low(b2, b3, 16, EVEN_SHORTS);
-            long c3 = high(b2, b3, 16, EVEN_SHORTS);
-            planes[i] = low(c0, c2, 8, EVEN_BYTES);
-            planes[2 * words + i] = low(c1, c3, 8, EVEN_BYTES);
-            planes[words + i] = high(c0, c2, 8, EVEN_BYTES);
-            planes[3 * words + i] = high(c1, c3, 8, EVEN_BYTES);
-        }
     }
 
     /** A row narrower than a word spills into the next, which is written after it. */
@@ -231,7 +157,7 @@ final class Transpose {
     }
 
     /** Planes are copied as bytes, and the loops take a word's lowest byte for its first. */
-    private static void fixByteOrder(long[] planes, int length) {
+    static void fixByteOrder(long[] planes, int length) {
         if (BIG_ENDIAN) {
             for (int i = 0; i < length; i++) {
                 planes[i] = Long.reverseBytes(planes[i]);
