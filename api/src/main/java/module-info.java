@@ -7,9 +7,11 @@ module h5slab {
     requires jlibdeflate;
     requires org.apache.commons.compress;
     requires org.lz4.java;
+    requires static java.desktop;
     requires static transitive org.jspecify;
 
     exports dev.h5slab.error;
+    exports dev.h5slab.image;
     exports dev.h5slab.space;
     exports dev.h5slab.storage;
     exports dev.h5slab.type;
