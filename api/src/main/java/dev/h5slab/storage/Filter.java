@@ -107,19 +107,18 @@ public final class Filter {
      *
      * @param id the id registered with The HDF Group, from 1 to 65535
      * @param parameters the values that a file stores for the filter, which libhdf5 calls {@code cd_values}
-     * @return the filter
      */
     public static Filter of(int id, int... parameters) {
         return new Filter(checked("A filter's id", id, 1, 65535), parameters.clone(), "");
     }
 
-    /** {@return the byte shuffle, which helps a compressor that follows it and which every HDF5 library reads} */
+    /** Returns the byte shuffle, which helps a compressor that follows it and which every HDF5 library reads. */
     public static Filter shuffle() {
         return of(SHUFFLE);
     }
 
     /**
-     * {@return deflate, also called gzip, which every HDF5 library reads}
+     * Returns deflate, also called gzip, which every HDF5 library reads.
      *
      * @param level from 0 (stored) to 9 (smallest)
      */
@@ -127,13 +126,13 @@ public final class Filter {
         return of(DEFLATE, checked("The deflate level", level, 0, 9));
     }
 
-    /** {@return a checksum that is verified on each read, and which every HDF5 library reads} */
+    /** Returns a checksum that is verified on each read, and which every HDF5 library reads. */
     public static Filter fletcher32() {
         return of(FLETCHER32);
     }
 
     /**
-     * {@return Zstandard}
+     * Returns Zstandard.
      *
      * @param level from 1 to 22 (smallest); 3 is usual, 0 means 3, and negative levels trade size for more speed
      */
@@ -141,23 +140,23 @@ public final class Filter {
         return of(ZSTD, zstdLevel(level));
     }
 
-    /** {@return LZ4} */
+    /** Returns LZ4. */
     public static Filter lz4() {
         return of(LZ4, 0);
     }
 
-    /** {@return the bit shuffle alone, without compression} */
+    /** Returns the bit shuffle alone, without compression. */
     public static Filter bitshuffle() {
         return of(BITSHUFFLE, 0, 0, 0, 0, 0);
     }
 
-    /** {@return the bit shuffle with LZ4, as X-ray detectors write it} */
+    /** Returns the bit shuffle with LZ4, as X-ray detectors write it. */
     public static Filter bitshuffleLz4() {
         return of(BITSHUFFLE, 0, 0, 0, 0, 2);
     }
 
     /**
-     * {@return the bit shuffle with Zstandard}
+     * Returns the bit shuffle with Zstandard.
      *
      * @param level as for {@link #zstd(int)}
      */
@@ -165,13 +164,13 @@ public final class Filter {
         return of(BITSHUFFLE, 0, 0, 0, 0, 3, zstdLevel(level));
     }
 
-    /** {@return LZF, which h5py reads without a plugin} */
+    /** Returns LZF, which h5py reads without a plugin. */
     public static Filter lzf() {
         return of(LZF);
     }
 
     /**
-     * {@return Blosc 1, which PyTables reads without a plugin}
+     * Returns Blosc 1, which PyTables reads without a plugin.
      *
      * @param compressor what compresses each block
      * @param level from 0 (stored) to 9 (smallest)
@@ -182,7 +181,7 @@ public final class Filter {
     }
 
     /**
-     * {@return bzip2}
+     * Returns bzip2.
      *
      * @param level the block size in units of 100,000 bytes, from 1 to 9
      */
@@ -190,23 +189,23 @@ public final class Filter {
         return of(BZIP2, checked("The bzip2 level", level, 1, 9));
     }
 
-    /** {@return the id registered with The HDF Group} */
+    /** Returns the id registered with The HDF Group. */
     public int id() {
         return id;
     }
 
-    /** {@return the usual name of a well-known id, or else the name that the file stores, or else "filter 123"} */
+    /** Returns the usual name of a well-known id, or else the name that the file stores, or else {@code filter 123}. */
     public String name() {
         return NAMES.getOrDefault(id, storedName.isBlank() ? "filter " + id : storedName);
     }
 
-    /** {@return a copy of the values that a file stores for the filter, which libhdf5 calls {@code cd_values}} */
+    /** Returns a copy of the values that a file stores for the filter, which libhdf5 calls {@code cd_values}. */
     public int[] parameters() {
         return parameters.clone();
     }
 
     /**
-     * {@return an equal filter that goes by the given name, unless its id is well known}
+     * Returns an equal filter that goes by the given name, unless its id is well known.
      *
      * @param name the name that a file stores for the filter
      */

@@ -10,6 +10,7 @@ record Block(Arena arena, MemorySegment memory) {
     private static final long ALIGNMENT = 64;
     private static final Set<MemorySegment.Scope> LIVE = ConcurrentHashMap.newKeySet();
 
+    @SuppressWarnings("MustBeClosedChecker") // free() closes it.
     static Block allocate(long bytes) {
         Arena arena = Arena.ofShared();
         MemorySegment memory = arena.allocate(bytes, ALIGNMENT);
