@@ -10,6 +10,7 @@ module h5slab {
     requires static java.desktop;
     requires static transitive org.jspecify;
 
+    exports dev.h5slab;
     exports dev.h5slab.error;
     exports dev.h5slab.image;
     exports dev.h5slab.space;

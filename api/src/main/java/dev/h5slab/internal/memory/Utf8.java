@@ -24,12 +24,16 @@ public final class Utf8 {
         return bytes;
     }
 
-    /** Copies text into a C string, which cannot hold a zero byte. */
-    public static MemorySegment toCString(String text, SegmentAllocator allocator) {
+    /** Refuses text with a zero, at which a C string would end. */
+    public static void checkCString(String text) {
         if (text.indexOf(0) >= 0) {
             throw new IllegalArgumentException(
                     "HDF5 cannot store the zero character in \"" + text.replace('\0', '?') + '"');
         }
+    }
+
+    public static MemorySegment toCString(String text, SegmentAllocator allocator) {
+        checkCString(text);
         byte[] bytes = encode(text);
         return allocator.allocateFrom(JAVA_BYTE, Arrays.copyOf(bytes, bytes.length + 1));
     }

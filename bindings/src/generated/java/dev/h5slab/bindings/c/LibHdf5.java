@@ -54,6 +54,15 @@ public class LibHdf5 {
     public static final AddressLayout C_POINTER = ValueLayout.ADDRESS
             .withTargetLayout(MemoryLayout.sequenceLayout(java.lang.Long.MAX_VALUE, JAVA_BYTE));
     public static final ValueLayout.OfLong C_LONG = ValueLayout.JAVA_LONG;
+    private static final int H5O_HDR_ATTR_CRT_ORDER_TRACKED = (int)4L;
+    /**
+     * {@snippet lang=c :
+     * #define H5O_HDR_ATTR_CRT_ORDER_TRACKED 4
+     * }
+     */
+    public static int H5O_HDR_ATTR_CRT_ORDER_TRACKED() {
+        return H5O_HDR_ATTR_CRT_ORDER_TRACKED;
+    }
     private static final int H5E_DEFAULT = (int)0L;
     /**
      * {@snippet lang=c :
@@ -12418,6 +12427,15 @@ public class LibHdf5 {
      */
     public static int H5O_INFO_NUM_ATTRS() {
         return H5O_INFO_NUM_ATTRS;
+    }
+    private static final int H5O_INFO_HDR = (int)8L;
+    /**
+     * {@snippet lang=c :
+     * #define H5O_INFO_HDR 8
+     * }
+     */
+    public static int H5O_INFO_HDR() {
+        return H5O_INFO_HDR;
     }
     private static final long H5T_VARIABLE = -1L;
     /**

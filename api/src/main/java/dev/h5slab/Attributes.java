@@ -1,0 +1,76 @@
+package dev.h5slab;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.lib.H5A;
+import dev.h5slab.internal.value.AttributeValues;
+import dev.h5slab.internal.value.JavaData;
+import dev.h5slab.space.Shape;
+import dev.h5slab.type.Datatype;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The attributes of one node, as they are in the file at each call. */
+public final class Attributes {
+    private final Node owner;
+
+    Attributes(Node owner) {
+        this.owner = owner;
+    }
+
+    /** Returns the names: in creation order if the node keeps one, else by UTF-8 bytes. */
+    public List<String> names() {
+        return owner.handle.useByName(H5A::names);
+    }
+
+    /** Returns the attributes in the order of {@link #names()}. */
+    public List<Attribute> list() {
+        return names().stream().map(name -> new Attribute(owner, name)).toList();
+    }
+
+    /** Tells whether there is an attribute of this name. */
+    public boolean contains(String name) {
+        return AttributeValues.exists(owner.handle, name);
+    }
+
+    /** Returns an attribute, or empty if there is none of this name. */
+    public Optional<Attribute> find(String name) {
+        return contains(name) ? Optional.of(new Attribute(owner, name)) : Optional.empty();
+    }
+
+    /**
+     * Returns an attribute.
+     *
+     * @throws Hdf5Exception if there is none of this name
+     */
+    public Attribute get(String name) {
+        return find(name).orElseThrow(() -> AttributeValues.missing(owner.handle, name));
+    }
+
+    /**
+     * Creates or replaces an attribute, and takes its type and shape from the data. If that fails, the old one stays.
+     *
+     * @param data as for {@link Group#write(String, Object, Storage)}
+     */
+    public void set(String name, Object data) {
+        AttributeValues.write(owner.handle, name, JavaData.of(data, Reference.WRAPPER), Reference.WRAPPER);
+    }
+
+    /**
+     * Creates or replaces an attribute of any type and shape. If that fails, the old one stays.
+     *
+     * @param values as for {@link Dataset#writeValues(Selection, List)}
+     */
+    public void set(String name, Datatype type, Shape shape, List<? extends @Nullable Object> values) {
+        AttributeValues.write(owner.handle, name, new JavaData(type, shape, null, values), Reference.WRAPPER);
+    }
+
+    /**
+     * Deletes an attribute.
+     *
+     * @throws Hdf5Exception if there is none of this name
+     */
+    public void delete(String name) {
+        owner.handle.modify(object -> H5A.delete(object.id(), get(name).name()));
+    }
+}

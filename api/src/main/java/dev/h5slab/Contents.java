@@ -1,0 +1,125 @@
+package dev.h5slab;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.space.Shape;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.view.View;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Elements that can be read into new memory: a dataset, a selected part of one, or an attribute. Arrays and lists are
+ * flat, in row-major order. Numbers are converted if every value is kept, and otherwise the read throws an
+ * {@link Hdf5Exception} that names the first that does not fit.
+ */
+public sealed interface Contents permits Dataset, Attribute, SelectedPart {
+    /** Returns the stored type. */
+    Datatype type();
+
+    /** Returns the shape. */
+    Shape shape();
+
+    /** Reads into a dense view in this machine's byte order and alignment. */
+    default View read(SegmentAllocator allocator) {
+        return read(type().toNative(), allocator);
+    }
+
+    /** Reads into a dense view of another type, which may name only some of a compound's members. */
+    default View read(Datatype type, SegmentAllocator allocator) {
+        return Reads.view(this, type, allocator);
+    }
+
+    /** Reads into a dense view of elements with a layout. What that cannot say, such as a sign, is the stored type's. */
+    default View read(MemoryLayout element, SegmentAllocator allocator) {
+        return read(
+                Datatype.of(element, type()),
+                (size, least) -> allocator.allocate(size, Math.max(least, element.byteAlignment())));
+    }
+
+    /**
+     * Reads bytes. One-byte integers give their bits whatever their sign; fixed strings and opaque and raw types give
+     * all the bytes of each element; other numbers are converted.
+     */
+    default byte[] readBytes() {
+        return Reads.bytes(this);
+    }
+
+    /** Reads numbers as shorts. */
+    default short[] readShorts() {
+        return Reads.numbers(this, Datatype.INT16, short[]::new, MemorySegment::ofArray);
+    }
+
+    /** Reads numbers as ints. */
+    default int[] readInts() {
+        return Reads.numbers(this, Datatype.INT32, int[]::new, MemorySegment::ofArray);
+    }
+
+    /** Reads numbers as longs. */
+    default long[] readLongs() {
+        return Reads.numbers(this, Datatype.INT64, long[]::new, MemorySegment::ofArray);
+    }
+
+    /** Reads numbers as the nearest floats. */
+    default float[] readFloats() {
+        return Reads.numbers(this, Datatype.FLOAT32, float[]::new, MemorySegment::ofArray);
+    }
+
+    /** Reads numbers as the nearest doubles. */
+    default double[] readDoubles() {
+        return Reads.numbers(this, Datatype.FLOAT64, double[]::new, MemorySegment::ofArray);
+    }
+
+    /** Reads h5py's booleans, or numbers that are all 0 or 1. */
+    default boolean[] readBooleans() {
+        return Reads.booleans(this);
+    }
+
+    /** Reads fixed or variable strings, or the names of an enum's members. */
+    default String[] readStrings() {
+        return Reads.strings(this);
+    }
+
+    /**
+     * Reads elements of any type as an unmodifiable list of Java values. An integer is a {@code Long}, or a
+     * {@code BigInteger} if its type can pass one; a float is a {@code Float} or a {@code Double}; a string is a
+     * {@code String}; an enum is its name, a {@code Boolean} for h5py's booleans, or its number if it has no name;
+     * opaque and raw data is a {@code byte[]}; a compound or a complex number is a {@code Map} by member name; an array
+     * or a sequence is a flat {@code List}; and a reference is a {@link Reference} or null.
+     */
+    default List<@Nullable Object> readValues() {
+        return readValues(type());
+    }
+
+    /** Reads as {@link #readValues()} does, but only the members that a compound names. Their types are ignored. */
+    default List<@Nullable Object> readValues(Datatype members) {
+        return Reads.values(this, members);
+    }
+
+    /** Reads the only element as a long. */
+    default long readLong() {
+        return Reads.single(this).readLongs()[0];
+    }
+
+    /** Reads the only element as a double. */
+    default double readDouble() {
+        return Reads.single(this).readDoubles()[0];
+    }
+
+    /** Reads the only element as a boolean. */
+    default boolean readBoolean() {
+        return Reads.single(this).readBooleans()[0];
+    }
+
+    /** Reads the only element as a string. */
+    default String readString() {
+        return Reads.single(this).readStrings()[0];
+    }
+
+    /** Reads the only element as a Java value; see {@link #readValues()}. */
+    default @Nullable Object readValue() {
+        return Reads.single(this).readValues().getFirst();
+    }
+}

@@ -1,0 +1,252 @@
+package dev.h5slab;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.DatasetInfo;
+import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.VirtualSources;
+import dev.h5slab.internal.lib.H5D;
+import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.transfer.Chunks;
+import dev.h5slab.internal.transfer.MappedRoute;
+import dev.h5slab.internal.transfer.Transfer;
+import dev.h5slab.internal.value.DatasetFactory;
+import dev.h5slab.internal.value.DatasetValues;
+import dev.h5slab.internal.value.Pointer;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import dev.h5slab.storage.Plan;
+import dev.h5slab.storage.RawChunk;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.storage.TransferOptions;
+import dev.h5slab.storage.VirtualSource;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.view.View;
+import java.lang.foreign.SegmentAllocator;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.Lock;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An array of elements in a file.
+ *
+ * <p>A read or write pairs a selection with a view of the same shape; axes of length 1 do not count. Elements are
+ * converted on the way. A view of a compound may name only some members, and a write then leaves the others as they
+ * are. A write checks every value before it stores any. No byte outside the view's elements is touched.
+ */
+public final class Dataset extends Node implements Contents {
+    private final TransferOptions options;
+
+    Dataset(ObjectHandle handle) {
+        this(handle, handle.file().options().transfer());
+    }
+
+    private Dataset(ObjectHandle handle, TransferOptions options) {
+        super(handle);
+        this.options = options;
+    }
+
+    @Override
+    public Datatype type() {
+        return handle.info().type();
+    }
+
+    @Override
+    public Shape shape() {
+        return handle.info().shape();
+    }
+
+    /** Returns the largest shape that {@link #resize} allows, in which a length may be {@link Shape#UNLIMITED}. */
+    public Shape maxShape() {
+        return handle.info().maxShape();
+    }
+
+    /** Returns how the elements are kept, with the maximum shape if the dataset can grow and any fill value. */
+    public Storage storage() {
+        DatasetInfo info = handle.info();
+        Storage storage = info.maxShape().equals(info.shape())
+                ? info.storage()
+                : info.storage().withMaxShape(info.maxShape());
+        Object fill = DatasetFactory.fill(handle, Reference.WRAPPER);
+        return fill == null ? storage : storage.withFill(fill);
+    }
+
+    /** Returns the bytes that the elements take in the file, without the bodies of variable-length ones. */
+    public long storedBytes() {
+        handle.info();
+        return handle.use(object -> H5D.storedBytes(object.id()));
+    }
+
+    /** Returns the options of this value's reads and writes. */
+    public TransferOptions options() {
+        return options;
+    }
+
+    /** Returns the same dataset with other options for its reads and writes. */
+    public Dataset with(TransferOptions transfer) {
+        return new Dataset(handle, requireNonNull(transfer));
+    }
+
+    /**
+     * Returns a part of this dataset, to read into new memory.
+     *
+     * @throws IndexOutOfBoundsException if the selection passes the shape
+     */
+    public Contents select(Selection selection) {
+        return SelectedPart.of(this, selection);
+    }
+
+    /** Returns the part that {@link Selection#of} selects. */
+    public Contents select(Slice... slices) {
+        return select(Selection.of(slices));
+    }
+
+    /** Reads every element into a view. */
+    public void read(View target) {
+        read(Selection.all(), target);
+    }
+
+    /**
+     * Reads the selected elements into a view.
+     *
+     * @throws Hdf5Exception if a value does not fit, after which the view's elements are unspecified
+     */
+    public void read(Selection selection, View target) {
+        Transfer.read(handle, selection, List.of(target), options);
+    }
+
+    /** Writes every element from a view. */
+    public void write(View source) {
+        write(Selection.all(), source);
+    }
+
+    /** Writes the selected elements from a view. */
+    public void write(Selection selection, View source) {
+        Transfer.write(handle, selection, List.of(source), options);
+    }
+
+    /** Reads members of a compound, each into a view of its own, in one pass over the file. */
+    public void readColumns(Selection selection, Map<String, View> targets) {
+        Transfer.read(handle, selection, asMembers(targets), options);
+    }
+
+    /** Writes members of a compound, each from a view of its own, in one pass over the file. */
+    public void writeColumns(Selection selection, Map<String, View> sources) {
+        Transfer.write(handle, selection, asMembers(sources), options);
+    }
+
+    private static List<View> asMembers(Map<String, View> columns) {
+        if (columns.isEmpty()) {
+            throw new IllegalArgumentException("At least one column is needed");
+        }
+        var views = new ArrayList<View>();
+        columns.forEach((name, view) -> views.add(view.as(Datatype.compound().add(name, view.type()))));
+        return views;
+    }
+
+    /**
+     * Writes elements of any type from Java values, in row-major order. They are those of {@link #readValues()}, and
+     * besides any {@code Number}, an enum constant, and a Java array in place of a list.
+     */
+    public void writeValues(Selection selection, List<? extends @Nullable Object> values) {
+        writeValues(selection, type(), values);
+    }
+
+    /** Writes as {@link #writeValues(Selection, List)} does, but only the members that a compound names. */
+    public void writeValues(Selection selection, Datatype members, List<? extends @Nullable Object> values) {
+        DatasetValues.write(handle, selection, members, values, options, Reference.WRAPPER);
+    }
+
+    /** Returns the route that a read would take, and why. It checks all that the read would, but for the values. */
+    public Plan plan(Selection selection, View target) {
+        return Transfer.plan(handle, selection, target, options, false);
+    }
+
+    /** Returns the route that a write would take, and why. */
+    public Plan planWrite(Selection selection, View source) {
+        return Transfer.plan(handle, selection, source, options, true);
+    }
+
+    /**
+     * Returns a read-only view of the elements where they lie in the file, which throws once the file is closed. If
+     * another program truncates the file, using the view throws {@link InternalError}.
+     *
+     * @throws Hdf5Exception unless the dataset is contiguous and written, and nothing can write to the file
+     */
+    public View map() {
+        return MappedRoute.view(handle);
+    }
+
+    /**
+     * Changes the shape. New elements read as the fill value, and those outside the new shape are lost.
+     *
+     * @throws IllegalArgumentException if the shape passes {@link #maxShape()}, or the storage has a fixed size
+     */
+    public void resize(Shape shape) {
+        handle.checkWritable();
+        exclusively(() -> {
+            DatasetInfo info = handle.info();
+            Storage.Layout layout = info.storage().layout();
+            if (shape.equals(info.shape())) {
+                return;
+            }
+            if (layout == Storage.Layout.CONTIGUOUS || layout == Storage.Layout.COMPACT) {
+                throw new IllegalArgumentException("Only a dataset created with Storage.chunked() can be resized");
+            }
+            Shape max = info.maxShape();
+            if (shape.rank() != max.rank()
+                    || IntStream.range(0, max.rank())
+                            .anyMatch(axis -> shape.length(axis) > Math.min(max.length(axis), Shape.UNLIMITED - 1))) {
+                throw new IllegalArgumentException("The shape " + shape + " does not fit the maximum shape " + max);
+            }
+            handle.resize(shape);
+        });
+    }
+
+    /** Catches up with what a SWMR writer in another process has flushed. */
+    public void refresh() {
+        exclusively(handle::refresh);
+    }
+
+    private void exclusively(Runnable change) {
+        Lock lock = handle.state().lockElements(true);
+        try {
+            change.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns the chunk whose first element is at {@code origin} as it is stored; empty if it was never written. */
+    public Optional<RawChunk> readChunk(long[] origin, SegmentAllocator allocator) {
+        var chunks = new Chunks(handle, handle.info());
+        try (Buffer buffer = Buffer.take(0)) {
+            return Optional.ofNullable(chunks.fetch(chunks.checked(origin), buffer::resize))
+                    .map(raw -> new RawChunk(
+                            allocator.allocate(raw.bytes().byteSize()).copyFrom(raw.bytes()), raw.filterMask()));
+        }
+    }
+
+    /** Stores a chunk that the caller has filtered, such as a frame that a detector compressed. It is not decoded. */
+    public void writeChunk(long[] origin, RawChunk chunk) {
+        handle.checkWritable();
+        exclusively(() -> new Chunks(handle, handle.info()).storeGiven(origin, chunk));
+    }
+
+    /** Returns a reference to a region of this dataset, to store in its file. */
+    public Reference reference(Selection region) {
+        return new Reference(Pointer.to(handle, region.within(shape()), null));
+    }
+
+    /** Returns the sources of a virtual dataset that cannot be found, whose elements read as the fill value. */
+    public List<VirtualSource> missingSources() {
+        VirtualSources sources = handle.info().sources();
+        return sources == null ? List.of() : handle.locked(() -> sources.missing(handle));
+    }
+}

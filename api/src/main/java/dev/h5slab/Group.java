@@ -1,0 +1,215 @@
+package dev.h5slab;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.Edits;
+import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.Paths;
+import dev.h5slab.internal.file.Walk;
+import dev.h5slab.internal.lib.H5L;
+import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.lib.TypeWriter;
+import dev.h5slab.internal.value.DatasetFactory;
+import dev.h5slab.internal.value.JavaData;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.storage.Link;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.view.View;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+/**
+ * A folder of named links to nodes. A path is relative to this group, or to the root if it starts with a slash. Soft and
+ * external links are followed on the way, and whatever creates something also creates the groups that lead to it, and
+ * refuses a name that is taken.
+ */
+public sealed class Group extends Node permits Hdf5File {
+    Group(ObjectHandle handle) {
+        super(handle);
+    }
+
+    /**
+     * Returns the node at a path.
+     *
+     * @throws Hdf5Exception if there is none
+     */
+    public final Node node(String path) {
+        return Node.of(handle.locked(() -> Paths.resolve(handle, path)));
+    }
+
+    /** Returns the group at a path, and throws if anything else or nothing is there. */
+    public final Group group(String path) {
+        return as(Group.class, node(path));
+    }
+
+    /** Returns the dataset at a path, and throws if anything else or nothing is there. */
+    public final Dataset dataset(String path) {
+        return as(Dataset.class, node(path));
+    }
+
+    /** Returns the named type at a path, and throws if anything else or nothing is there. */
+    public final NamedType namedType(String path) {
+        return as(NamedType.class, node(path));
+    }
+
+    private static <T extends Node> T as(Class<T> kind, Node node) {
+        if (!kind.isInstance(node)) {
+            String reason = "This is a " + node.getClass().getSimpleName() + ", not a " + kind.getSimpleName();
+            throw node.handle.located(new Hdf5Exception(Hdf5Exception.Kind.WRONG_KIND, reason));
+        }
+        return kind.cast(node);
+    }
+
+    /** Returns the node at a path; empty if a name is missing or a link dangles. */
+    public final Optional<Node> find(String path) {
+        return handle.locked(() -> Optional.ofNullable(Paths.find(handle, path)))
+                .map(Node::of);
+    }
+
+    /** Tells whether a path leads to a node. */
+    public final boolean contains(String path) {
+        return find(path).isPresent();
+    }
+
+    /** Returns this group's links without following them: in creation order if it keeps one, else by UTF-8 bytes. */
+    public final List<Link> links() {
+        return handle.use(group -> H5L.list(group.id()).stream()
+                .map(entry -> H5L.describe(group.id(), entry))
+                .toList());
+    }
+
+    /** Returns the last link of a path without following it. */
+    public final Link link(String path) {
+        return handle.locked(() -> {
+            Paths.Slot slot = Paths.slot(handle, path);
+            return H5L.describe(slot.groupId(), slot.link());
+        });
+    }
+
+    /**
+     * Returns the nodes below this group, depth first, each once, and read as the stream is consumed. Only hard links
+     * are followed. An object too damaged to tell its kind is left out; {@link #node} says what is wrong with it.
+     */
+    public final Stream<Node> walk() {
+        handle.check();
+        return StreamSupport.stream(new Walk(handle), false).map(Node::of);
+    }
+
+    /** Returns the nodes of one kind that {@link #walk()} gives. */
+    public final <T extends Node> Stream<T> walk(Class<T> kind) {
+        return walk().filter(kind::isInstance).map(kind::cast);
+    }
+
+    /** Creates a group. */
+    public final Group createGroup(String path) {
+        return new Group(handle.locked(() -> Edits.createGroup(Paths.freeSlot(handle, path))));
+    }
+
+    /** Returns the group at a path, which is created if nothing is there. */
+    public final Group requireGroup(String path) {
+        return handle.locked(() -> contains(path) ? group(path) : createGroup(path));
+    }
+
+    /** Creates a contiguous dataset, whose elements read as zero until they are written. */
+    public final Dataset createDataset(String path, Datatype type, Shape shape) {
+        return createDataset(path, type, shape, Storage.contiguous());
+    }
+
+    /** Creates a dataset, whose elements read as the fill value until they are written. */
+    public final Dataset createDataset(String path, Datatype type, Shape shape, Storage storage) {
+        return new Dataset(DatasetFactory.create(handle, path, type, null, shape, storage, Reference.WRAPPER));
+    }
+
+    /** Creates a dataset that shares a named type of the same file. */
+    public final Dataset createDataset(String path, NamedType type, Shape shape, Storage storage) {
+        return new Dataset(
+                DatasetFactory.create(handle, path, type.type(), type.handle, shape, storage, Reference.WRAPPER));
+    }
+
+    /** Creates a contiguous dataset that holds some data; see {@link #write(String, Object, Storage)}. */
+    public final Dataset write(String path, Object data) {
+        return write(path, data, Storage.contiguous());
+    }
+
+    /**
+     * Creates a dataset that holds some data, and takes its type and shape from them. If that fails, no dataset is left.
+     *
+     * @param data a {@link View}, whose padding is not stored; a number, boolean, string, enum constant or
+     *     {@link Reference}; or a rectangular array or list of those, of any depth
+     */
+    public final Dataset write(String path, Object data, Storage storage) {
+        JavaData given = JavaData.of(data, Reference.WRAPPER);
+        Dataset dataset = createDataset(path, given.type(), given.shape(), storage);
+        try {
+            View view = given.view();
+            if (view != null) {
+                dataset.write(view);
+            } else {
+                dataset.writeValues(Selection.all(), given.values());
+            }
+            return dataset;
+        } catch (RuntimeException failure) {
+            try {
+                delete(path);
+            } catch (RuntimeException unusable) {
+                failure.addSuppressed(unusable);
+            }
+            throw failure;
+        }
+    }
+
+    /** Stores a type under a name. */
+    public final NamedType createNamedType(String path, Datatype type) {
+        return new NamedType(handle.locked(() -> {
+            try (Id id = TypeWriter.write(type)) {
+                return Edits.createNamedType(Paths.freeSlot(handle, path), id);
+            }
+        }));
+    }
+
+    /** Gives a node of the same file one more name. */
+    public final void createHardLink(String path, Node target) {
+        createLink(path, slot -> {
+            Edits.checkSameFile(target.handle, slot.group(), "use an external link, or copy");
+            H5L.createHard(slot.groupId(), slot.name(), target.handle.open().id());
+        });
+    }
+
+    /** Creates a link to a path, absolute or relative to the link's own group, which need not exist. */
+    public final void createSoftLink(String path, String target) {
+        createLink(path, slot -> H5L.createSoft(slot.groupId(), slot.name(), target));
+    }
+
+    /** Creates a link to a path in another file, whose name is absolute or relative to this file's folder. */
+    public final void createExternalLink(String path, String file, String target) {
+        createLink(path, slot -> H5L.createExternal(slot.groupId(), slot.name(), file, target));
+    }
+
+    private void createLink(String path, Consumer<Paths.Slot> creation) {
+        handle.modify(_ -> creation.accept(Paths.freeSlot(handle, path)));
+    }
+
+    /** Moves or renames a link within its file. Nodes that are in use stay valid. */
+    public final void move(String path, String newPath) {
+        handle.modify(_ -> Edits.move(handle, path, newPath));
+    }
+
+    /**
+     * Copies a node of any file, with its attributes and all below it, and returns the copy. Chunks are not decoded.
+     * Between files, references are made to point at the copies.
+     *
+     * @throws Hdf5Exception if the copy is between files, and a reference points at something that is not copied
+     */
+    public final Node copy(Node source, String path) {
+        return Copying.copy(source, this, path);
+    }
+
+    /** Removes a link. An object is deleted with its last hard link, though the file does not shrink. */
+    public final void delete(String path) {
+        handle.modify(_ -> Edits.delete(Paths.slot(handle, path)));
+    }
+}

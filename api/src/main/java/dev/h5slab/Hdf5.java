@@ -1,0 +1,50 @@
+package dev.h5slab;
+
+import dev.h5slab.internal.lib.H5F;
+import dev.h5slab.internal.lib.H5Z;
+import dev.h5slab.internal.lib.Library;
+import dev.h5slab.storage.Filter;
+import java.nio.file.Path;
+
+/** What is known of the libhdf5 in this process. Each method loads it if need be. */
+public final class Hdf5 {
+    private Hdf5() {}
+
+    /** Returns the library's version, such as "1.14.3". */
+    public static String version() {
+        return Library.version();
+    }
+
+    /** Returns the file that the library was loaded from. */
+    public static Path libraryPath() {
+        return Library.path();
+    }
+
+    /** Tells whether the library is the one that comes with h5slab. */
+    public static boolean isBundled() {
+        return Library.isBundled();
+    }
+
+    /** Tells whether h5slab, libhdf5 or one of its plugins can decode a filter. */
+    public static boolean canRead(Filter filter) {
+        return isAvailable(filter, false);
+    }
+
+    /** Tells whether h5slab, libhdf5 or one of its plugins can encode a filter. */
+    public static boolean canWrite(Filter filter) {
+        return isAvailable(filter, true);
+    }
+
+    private static boolean isAvailable(Filter filter, boolean encoding) {
+        try (var _ = Library.lock()) {
+            return H5Z.isAvailable(filter.id(), encoding);
+        }
+    }
+
+    /** Returns how many files and objects libhdf5 has open, which is 0 once every file is closed. */
+    public static long openObjectCount() {
+        try (var _ = Library.lock()) {
+            return H5F.openObjectCount();
+        }
+    }
+}

@@ -1,0 +1,209 @@
+package dev.h5slab;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.DiskFile;
+import dev.h5slab.internal.file.OpenFile;
+import dev.h5slab.internal.file.Opener;
+import dev.h5slab.internal.file.Replacement;
+import dev.h5slab.internal.lib.H5F;
+import dev.h5slab.internal.value.HeapLimit;
+import dev.h5slab.storage.FileOptions;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * An open file, which is also its root group. Closing it releases everything that came from it.
+ *
+ * {@snippet :
+ * try (Hdf5File file = Hdf5File.create(Files.createTempDirectory("runs").resolve("run.h5"))) {
+ *     file.write("ramp", new double[] {1, 2, 3}).attributes().set("unit", "volt");
+ * }
+ * }
+ */
+public final class Hdf5File extends Group implements AutoCloseable {
+    private final OpenFile file;
+
+    Hdf5File(OpenFile file) {
+        super(file.root());
+        this.file = file;
+    }
+
+    /** Creates a file, and refuses to replace one that exists. */
+    public static Hdf5File create(Path path) {
+        return create(path, FileOptions.defaults());
+    }
+
+    /** Creates a file with options, and refuses to replace one that exists. */
+    public static Hdf5File create(Path path, FileOptions options) {
+        return new Hdf5File(Opener.open(path, H5F.Mode.CREATE, options));
+    }
+
+    /** Creates a file, emptying any that exists unless it is in use. */
+    public static Hdf5File overwrite(Path path) {
+        return overwrite(path, FileOptions.defaults());
+    }
+
+    /** Creates a file with options, emptying any that exists unless it is in use. */
+    public static Hdf5File overwrite(Path path, FileOptions options) {
+        return new Hdf5File(Opener.open(path, H5F.Mode.TRUNCATE, options));
+    }
+
+    /** Opens a file for reading. */
+    public static Hdf5File open(Path path) {
+        return open(path, FileOptions.defaults());
+    }
+
+    /** Opens a file for reading, with options. */
+    public static Hdf5File open(Path path, FileOptions options) {
+        return new Hdf5File(Opener.open(path, H5F.Mode.READ, options));
+    }
+
+    /** Opens an existing file for reading and writing. */
+    public static Hdf5File openWritable(Path path) {
+        return openWritable(path, FileOptions.defaults());
+    }
+
+    /** Opens an existing file for reading and writing, with options. */
+    public static Hdf5File openWritable(Path path, FileOptions options) {
+        return new Hdf5File(Opener.open(path, H5F.Mode.WRITE, options));
+    }
+
+    /** Creates a file that lives in memory; {@link #toImage} gives its bytes. */
+    public static Hdf5File createInMemory() {
+        return createInMemory(FileOptions.defaults());
+    }
+
+    /** Creates a file that lives in memory, with options. */
+    public static Hdf5File createInMemory(FileOptions options) {
+        return new Hdf5File(Opener.inMemory(null, options));
+    }
+
+    /** Opens a private, writable copy of the bytes of a file. */
+    public static Hdf5File openInMemory(MemorySegment image) {
+        return openInMemory(image, FileOptions.defaults());
+    }
+
+    /** Opens a private, writable copy of the bytes of a file, with options. */
+    public static Hdf5File openInMemory(MemorySegment image, FileOptions options) {
+        return new Hdf5File(Opener.inMemory(requireNonNull(image), options));
+    }
+
+    /** Writes a file so that its path always holds either the old one or all of the new; see the form with options. */
+    public static void replace(Path path, Consumer<? super Hdf5File> writer) {
+        replace(path, FileOptions.defaults(), writer);
+    }
+
+    /**
+     * Lets {@code writer} fill a new file beside the path, syncs that to the disk, and renames it to the path in one
+     * step. If anything fails, the new file is removed and the old one is untouched.
+     */
+    public static void replace(Path path, FileOptions options, Consumer<? super Hdf5File> writer) {
+        Replacement.run(path, draft -> {
+            try (Hdf5File file = create(draft, options)) {
+                writer.accept(file);
+            }
+        });
+    }
+
+    /**
+     * Makes a file whose writer died open normally again, and keeps all that was flushed. The writer must really be
+     * gone: one that uses SWMR holds no lock that would tell.
+     */
+    public static void recover(Path path) {
+        Opener.recover(path);
+    }
+
+    /** Hands all that was written, appenders' rows included, to the system. It then survives the death of this process. */
+    public void flush() {
+        file.flush();
+    }
+
+    /** Flushes, and returns once the system says that the file is on the disk. */
+    public void sync() {
+        handle.checkWritable();
+        file.flush();
+        DiskFile disk = file.disk();
+        try {
+            if (disk != null) {
+                disk.sync();
+            }
+        } catch (Hdf5Exception failure) {
+            if (failure.kind() == Hdf5Exception.Kind.IO) {
+                file.fail(failure);
+            }
+            throw handle.located(failure);
+        }
+    }
+
+    /**
+     * Lets other processes read this file while its datasets grow. Create all groups, datasets and attributes first:
+     * readers are not promised to see later ones.
+     *
+     * @throws IllegalStateException unless the file was both created and opened with {@link FileOptions#withSwmr()}
+     */
+    public void startSwmr() {
+        if (!file.options().swmr() || !handle.locked(() -> H5F.hasSwmrFormat(file.id()))) {
+            throw new IllegalStateException(
+                    "SWMR needs a file that was created and opened with FileOptions.withSwmr()");
+        }
+        file.startSwmr();
+    }
+
+    /** Tells whether the file has not been closed. */
+    public boolean isOpen() {
+        return file.isOpen();
+    }
+
+    /** Tells whether this handle may write. */
+    public boolean isWritable() {
+        return file.isWritable();
+    }
+
+    /** Returns the file's real path when it was opened; empty for a file in memory. */
+    public Optional<Path> location() {
+        return Optional.ofNullable(file.disk()).map(DiskFile::path);
+    }
+
+    /** Returns the options that the file was opened with. */
+    public FileOptions options() {
+        return file.options();
+    }
+
+    /** Returns the bytes before the HDF5 data, such as MATLAB's header. There are none for a file in memory. */
+    public byte[] userBlock() {
+        return handle.locked(() -> {
+            long size = H5F.userBlockSize(file.id());
+            DiskFile disk = file.disk();
+            return size == 0 || disk == null ? new byte[0] : HeapLimit.array(size, 1, disk::readStart);
+        });
+    }
+
+    /** Flushes, and returns the file's bytes without any user block, to save or to give to {@link #openInMemory}. */
+    public MemorySegment toImage(SegmentAllocator allocator) {
+        file.flush();
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment image = handle.locked(() -> {
+                file.flushLibrary();
+                return H5F.image(file.id(), arena);
+            });
+            return allocator.allocate(image.byteSize(), Long.BYTES).copyFrom(image);
+        }
+    }
+
+    /**
+     * Flushes appenders, and releases the file's lock, its mappings and the files that its links opened. Closing again
+     * does nothing, unless a write has failed.
+     *
+     * @throws Hdf5Exception if this or any earlier write to the file failed
+     */
+    @Override
+    public void close() {
+        file.close();
+    }
+}

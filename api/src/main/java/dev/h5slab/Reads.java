@@ -1,0 +1,150 @@
+package dev.h5slab;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.value.AttributeValues;
+import dev.h5slab.internal.value.DatasetValues;
+import dev.h5slab.internal.value.HeapLimit;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.type.BitfieldType;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.EnumType;
+import dev.h5slab.type.FixedStringType;
+import dev.h5slab.type.IntegerType;
+import dev.h5slab.type.OpaqueType;
+import dev.h5slab.type.RawType;
+import dev.h5slab.type.VariableStringType;
+import dev.h5slab.view.View;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** The reads of {@link Contents}, each in terms of a read into a view or a read of values. */
+final class Reads {
+    private Reads() {}
+
+    /** Fixes a dataset's shape, which another thread may change between the allocation and the read. */
+    private static Contents settled(Contents contents) {
+        return contents instanceof Dataset dataset ? dataset.select(Selection.all()) : contents;
+    }
+
+    private static void into(Contents contents, View target) {
+        switch (contents) {
+            case Dataset dataset -> dataset.read(target);
+            case SelectedPart part -> part.dataset().read(part.selection(), target);
+            case Attribute attribute -> AttributeValues.read(attribute.owner().handle, attribute.name(), target);
+        }
+    }
+
+    static List<@Nullable Object> values(Contents contents, Datatype members) {
+        return switch (contents) {
+            case Dataset dataset -> values(dataset.select(Selection.all()), members);
+            case SelectedPart part ->
+                DatasetValues.read(
+                        part.dataset().handle,
+                        part.selection(),
+                        members,
+                        part.dataset().options(),
+                        Reference.WRAPPER);
+            case Attribute attribute ->
+                AttributeValues.values(attribute.owner().handle, attribute.name(), members, Reference.WRAPPER);
+        };
+    }
+
+    private static Hdf5Exception located(Contents contents, Hdf5Exception failure) {
+        Node node = switch (contents) {
+            case Dataset dataset -> dataset;
+            case SelectedPart part -> part.dataset();
+            case Attribute attribute -> attribute.owner();
+        };
+        return node.handle.located(failure);
+    }
+
+    static View view(Contents given, Datatype type, SegmentAllocator allocator) {
+        Contents contents = settled(given);
+        View view = View.allocate(type, contents.shape(), allocator);
+        into(contents, view);
+        return view;
+    }
+
+    static <T> T numbers(Contents given, Datatype type, IntFunction<T> factory, Function<T, MemorySegment> wrap) {
+        return array(given, type, 1, factory, wrap);
+    }
+
+    private static <T> T array(
+            Contents given, Datatype type, long itemsEach, IntFunction<T> factory, Function<T, MemorySegment> wrap) {
+        Contents contents = settled(given);
+        Shape shape = contents.shape();
+        try {
+            long count = (long) Math.min(
+                    Long.MAX_VALUE,
+                    LongStream.of(shape.toArray())
+                            .asDoubleStream()
+                            .reduce(shape.isNull() ? 0 : (double) itemsEach, (a, b) -> a * b));
+            T array = HeapLimit.array(count, type.size() / itemsEach, factory);
+            into(contents, View.of(wrap.apply(array), type, shape));
+            return array;
+        } catch (Hdf5Exception failure) {
+            throw located(contents, failure);
+        }
+    }
+
+    static byte[] bytes(Contents contents) {
+        Datatype stored = contents.type();
+        Datatype type = switch (stored) {
+            case IntegerType integer when integer.size() == 1 -> integer.toNative();
+            case BitfieldType bits when bits.size() == 1 -> bits.toNative();
+            case FixedStringType _, OpaqueType _, RawType _ -> stored;
+            default -> Datatype.INT8;
+        };
+        return array(contents, type, type.size(), byte[]::new, MemorySegment::ofArray);
+    }
+
+    static boolean[] booleans(Contents contents) {
+        if (contents.type() instanceof EnumType named && !named.isBoolean()) {
+            throw new IllegalArgumentException(named + " holds no booleans");
+        }
+        byte[] bytes = numbers(contents, Datatype.INT8, byte[]::new, MemorySegment::ofArray);
+        boolean[] flags = HeapLimit.array(bytes.length, 1, boolean[]::new);
+        for (int i = 0; i < bytes.length; i++) {
+            if (bytes[i] != 0 && bytes[i] != 1) {
+                throw misfit(contents, bytes[i], i, "is neither 0 nor 1");
+            }
+            flags[i] = bytes[i] == 1;
+        }
+        return flags;
+    }
+
+    static String[] strings(Contents contents) {
+        Datatype type = contents.type();
+        if (!(type instanceof FixedStringType || type instanceof VariableStringType || type instanceof EnumType)) {
+            throw new IllegalArgumentException(contents + " holds " + type + ", which is no text");
+        }
+        List<@Nullable Object> values = contents.readValues();
+        String[] texts = new String[values.size()];
+        Arrays.setAll(texts, i -> switch (values.get(i)) {
+            case String text -> text;
+            case Boolean flag -> flag ? "TRUE" : "FALSE";
+            case null, default -> throw misfit(contents, String.valueOf(values.get(i)), i, "has no name in " + type);
+        });
+        return texts;
+    }
+
+    private static Hdf5Exception misfit(Contents contents, Object value, int index, String complaint) {
+        String reason = "The value " + value + " at index " + index + " " + complaint;
+        return located(contents, new Hdf5Exception(Hdf5Exception.Kind.CONVERSION, reason));
+    }
+
+    static Contents single(Contents given) {
+        Contents contents = settled(given);
+        if (!contents.shape().squeeze().equals(Shape.SCALAR)) {
+            throw new IllegalStateException(given + " has the shape " + contents.shape() + ", not a single element");
+        }
+        return contents;
+    }
+}

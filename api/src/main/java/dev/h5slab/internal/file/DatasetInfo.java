@@ -1,0 +1,162 @@
+package dev.h5slab.internal.file;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.codec.CodecException;
+import dev.h5slab.internal.codec.Pipeline;
+import dev.h5slab.internal.lib.CreationList;
+import dev.h5slab.internal.lib.H5D;
+import dev.h5slab.internal.lib.H5S;
+import dev.h5slab.internal.lib.H5Z;
+import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.lib.TypeReader;
+import dev.h5slab.space.Shape;
+import dev.h5slab.storage.Filter;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.type.Datatype;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a transfer needs to know of a dataset.
+ *
+ * @param storage without its maximum shape and fill value
+ * @param fill one element in the stored type, if the dataset has a fill value and a viewable type
+ * @param mayLeaveHoles whether libhdf5 leaves the buffer as it was for unwritten elements
+ * @param pipeline null unless the chunks can be decoded here
+ * @param offset where contiguous data starts in a file that can be mapped, or -1
+ * @param sources null unless the dataset is virtual
+ */
+public record DatasetInfo(
+        Datatype type,
+        Shape shape,
+        Shape maxShape,
+        Storage storage,
+        @Nullable MemorySegment fill,
+        boolean mayLeaveHoles,
+        @Nullable Pipeline pipeline,
+        long offset,
+        @Nullable VirtualSources sources) {
+
+    static DatasetInfo load(ObjectHandle handle) {
+        try (Id list = H5D.creationList(handle.open().id())) {
+            Storage storage = CreationList.storage(list);
+            if (storage.layout() == Storage.Layout.EXTERNAL && !handle.state().hasExternalFiles) {
+                handle.release();
+                handle.state().hasExternalFiles = true;
+            }
+            storage.filters().forEach(filter -> H5Z.lend(filter.id()));
+            VirtualSources sources = storage.layout() == Storage.Layout.VIRTUAL ? new VirtualSources(storage) : null;
+            if (sources != null && sources.decideShape()) {
+                sources.missing(handle);
+            }
+            OpenObject object = handle.open();
+            Datatype type = TypeReader.read(object.type());
+            MemorySegment fill = null;
+            if (type.isViewable() && CreationList.hasFill(list)) {
+                fill = Arena.ofAuto().allocate(type.size());
+                CreationList.getFill(list, object.type(), fill);
+            }
+            boolean mappable = storage.layout() == Storage.Layout.CONTIGUOUS
+                    && handle.file().mapping() != null;
+            try (Id space = H5D.space(object.id())) {
+                return new DatasetInfo(
+                        type,
+                        H5S.shape(space),
+                        H5S.maxShape(space),
+                        storage,
+                        fill,
+                        sources != null || CreationList.neverFills(list),
+                        pipeline(storage, type, list),
+                        mappable ? H5D.offset(object.id()) : -1,
+                        sources);
+            }
+        }
+    }
+
+    private static @Nullable Pipeline pipeline(Storage storage, Datatype type, Id list) {
+        Shape chunk = storage.chunkShape().orElse(null);
+        if (chunk == null
+                || !type.isViewable()
+                || !storage.filters().stream().allMatch(Pipeline::supports)
+                || CreationList.leavesEdgesUnfiltered(list)) {
+            return null;
+        }
+        try {
+            return Pipeline.of(storage.filters(), type.size(), Math.multiplyExact(chunk.elementCount(), type.size()));
+        } catch (CodecException | ArithmeticException beyondUs) {
+            // The dataset can still be listed, and a read reports what libhdf5 makes of it.
+            return null;
+        }
+    }
+
+    DatasetInfo withShape(Shape resized) {
+        return new DatasetInfo(type, resized, maxShape, storage, fill, mayLeaveHoles, pipeline, offset, sources);
+    }
+
+    public long chunkBytes() {
+        return storage.chunkShape().orElseThrow().elementCount() * type.size();
+    }
+
+    /** Tells whether a compound has bytes that belong to no member. */
+    public boolean hasGaps() {
+        return type.packed().size() != type.size();
+    }
+
+    /** Sets every element of a dense buffer in the stored type to the fill value, or to zero. */
+    public void prefill(MemorySegment elements) {
+        if (fill == null || elements.byteSize() == 0) {
+            elements.fill((byte) 0);
+            return;
+        }
+        MemorySegment.copy(fill, 0, elements, 0, fill.byteSize());
+        for (long done = fill.byteSize(); done < elements.byteSize(); done *= 2) {
+            MemorySegment.copy(elements, 0, elements, done, Math.min(done, elements.byteSize() - done));
+        }
+    }
+
+    /** Checks all that libhdf5 is about to rely on: filters, external files and virtual sources. */
+    public void checkLibraryCanMove(ObjectHandle handle, boolean writing) {
+        if (storage.filters().isEmpty() && storage.externalFiles().isEmpty() && sources == null) {
+            return;
+        }
+        handle.run(object -> {
+            if (pipeline == null && writing) {
+                H5Z.requireAvailable(storage.filters(), true);
+            }
+            if (!storage.externalFiles().isEmpty()) {
+                checkExternalFiles(handle.file().reach(), object, writing);
+            }
+            if (sources != null) {
+                sources.checkUsable(handle, writing);
+            }
+        });
+    }
+
+    /** Names the filter behind a failed read. Reads are tried first, since a file may have skipped it in every chunk. */
+    public Hdf5Exception explain(Hdf5Exception failure) {
+        if (failure.kind() != Hdf5Exception.Kind.IO) {
+            for (Filter filter : storage.filters()) {
+                if (!H5Z.isAvailable(filter.id(), false)) {
+                    return H5Z.missing(filter);
+                }
+            }
+        }
+        return failure;
+    }
+
+    private void checkExternalFiles(Reach reach, OpenObject object, boolean writing) {
+        if (!H5D.externalFolder(object.id()).equals(reach.folderName())) {
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.FORBIDDEN,
+                    "HDF5_EXTFILE_PREFIX sends libhdf5 to files that have not been checked; unset it");
+        }
+        for (Path path : reach.checkExternal(storage)) {
+            if (!writing && !Files.exists(path)) {
+                throw new Hdf5Exception(Hdf5Exception.Kind.NOT_FOUND, "The external file " + path + " is missing");
+            }
+        }
+    }
+}

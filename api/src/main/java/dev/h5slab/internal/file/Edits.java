@@ -1,0 +1,100 @@
+package dev.h5slab.internal.file;
+
+import dev.h5slab.internal.lib.H5L;
+import dev.h5slab.internal.lib.H5O;
+import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.lib.TypeWriter;
+import java.util.ArrayList;
+
+/** Changes to a file's links, which keep every handle true to its object. Needs the lock. */
+public final class Edits {
+    private Edits() {}
+
+    public static ObjectHandle createGroup(Paths.Slot slot) {
+        slot.group().checkWritable();
+        return adopt(slot, H5O.createGroup(slot.groupId(), slot.name(), keepsOrder(slot)));
+    }
+
+    public static ObjectHandle createNamedType(Paths.Slot slot, Id type) {
+        TypeWriter.commit(slot.groupId(), slot.name(), type, keepsOrder(slot));
+        return created(slot);
+    }
+
+    public static boolean keepsOrder(Paths.Slot slot) {
+        return slot.group().file().options().creationOrder();
+    }
+
+    /** Returns the handle of an object that was just created, and takes over its id. */
+    public static ObjectHandle adopt(Paths.Slot slot, long id) {
+        ObjectHandle handle = created(slot);
+        handle.file().ids().add(handle.state(), id);
+        return handle;
+    }
+
+    public static ObjectHandle created(Paths.Slot slot) {
+        H5O.Info info = H5O.info(slot.groupId(), slot.name());
+        SharedFile shared = slot.group().file().shared();
+        // Whatever had this address is gone, even if it was deleted behind our back.
+        shared.markDeleted(info.address());
+        shared.trails = null;
+        return slot.group().child(slot.name(), info);
+    }
+
+    public static void checkSameFile(ObjectHandle one, ObjectHandle other, String remedy) {
+        if (!one.file().isSameFile(other.file())) {
+            throw new IllegalArgumentException(
+                    one.file().name() + " and " + other.file().name() + " are different files; " + remedy);
+        }
+    }
+
+    public static void move(ObjectHandle from, String path, String newPath) {
+        Paths.Slot source = Paths.slot(from, path);
+        source.group().checkWritable();
+        H5L.Entry link = source.link();
+        Paths.Slot target = Paths.freeSlot(from, newPath);
+        checkSameFile(source.group(), target.group(), "copy and delete instead");
+        OpenFile file = source.group().file();
+        boolean intoItself = link.isHard()
+                && !source.group().state().equals(target.group().state())
+                && H5O.info(source.groupId(), source.name()).kind() == H5O.Kind.GROUP
+                && !isReachableWithout(file, target.group().state().address(), source);
+        if (intoItself) {
+            throw new IllegalArgumentException("Cannot move " + path + " into itself, to " + newPath);
+        }
+        file.shared().linksChanged();
+        H5L.move(source.groupId(), source.name(), target.groupId(), target.name());
+    }
+
+    private static boolean isReachableWithout(OpenFile file, long address, Paths.Slot link) {
+        long moved = link.link().value();
+        if (!Graph.below(file.id(), new Trail(null, "", moved), _ -> {}).containsKey(address)) {
+            return true;
+        }
+        // The target is also below the moved group, so it must have a way to the root that avoids that group.
+        return file.trailTo(address).steps().stream().noneMatch(step -> step.address == moved);
+    }
+
+    public static void delete(Paths.Slot slot) {
+        slot.group().checkWritable();
+        H5L.Entry link = slot.link();
+        OpenFile file = slot.group().file();
+        SharedFile shared = file.shared();
+        var inUse = new ArrayList<Long>();
+        boolean[] linkedTwice = {false};
+        if (link.isHard()) {
+            Graph.below(file.id(), new Trail(null, "", link.value()), info -> linkedTwice[0] |= info.linkCount() > 1)
+                    .keySet()
+                    .stream()
+                    .filter(address -> shared.known(address) != null)
+                    .forEach(inUse::add);
+        }
+        shared.linksChanged();
+        H5L.delete(slot.groupId(), slot.name());
+        if (linkedTwice[0] && !inUse.isEmpty()) {
+            shared.trails = Graph.below(file.id(), file.rootTrail(), _ -> {});
+            inUse.removeIf(shared.trails::containsKey);
+        }
+        inUse.forEach(shared::markDeleted);
+        file.check();
+    }
+}

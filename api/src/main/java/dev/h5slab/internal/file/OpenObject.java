@@ -1,0 +1,63 @@
+package dev.h5slab.internal.file;
+
+import dev.h5slab.internal.lib.H5D;
+import dev.h5slab.internal.lib.H5O;
+import dev.h5slab.internal.lib.Id;
+import dev.h5slab.space.Shape;
+import org.jspecify.annotations.Nullable;
+
+/** An object's id, with a dataset's type and space kept beside it. Good only while the library's lock is held. */
+public final class OpenObject {
+    private final long id;
+    private final H5O.Kind kind;
+    private @Nullable Id type;
+    private @Nullable Id space;
+    private @Nullable Shape spaceShape;
+
+    OpenObject(long id, H5O.Kind kind) {
+        this.id = id;
+        this.kind = kind;
+    }
+
+    public long id() {
+        return id;
+    }
+
+    /** The dataset's own type, which the caller must not close. */
+    public long type() {
+        if (type == null) {
+            type = H5D.type(id);
+        }
+        return type.value();
+    }
+
+    /** The dataset's space with some selection left in it, which the caller must not close. */
+    public Id space(Shape current) {
+        if (space == null || !current.equals(spaceShape)) {
+            Id stale = space;
+            space = H5D.space(id);
+            spaceShape = current;
+            if (stale != null) {
+                stale.close();
+            }
+        }
+        return space;
+    }
+
+    /** Closes the type and the space. An open named type would keep the object from being refreshed. */
+    void dropParts() {
+        try (Id _ = type;
+                Id _ = space) {
+            type = null;
+            space = null;
+        }
+    }
+
+    void close() {
+        try {
+            dropParts();
+        } finally {
+            H5O.close(id, kind);
+        }
+    }
+}

@@ -1,0 +1,189 @@
+package dev.h5slab.internal.file;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.lib.H5L;
+import dev.h5slab.internal.lib.H5O;
+import dev.h5slab.internal.memory.Utf8;
+import dev.h5slab.storage.Link;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Resolves paths one link at a time, so that every step into another file is ours to check. Needs the lock. */
+public final class Paths {
+    /** A group, and a name that may or may not be in it. */
+    public record Slot(ObjectHandle group, String name) {
+        public long groupId() {
+            return group.open().id();
+        }
+
+        /** Returns the link, or throws if there is none. */
+        public H5L.Entry link() {
+            H5L.Entry link = entry(group, name);
+            if (link == null) {
+                throw missing(group, name);
+            }
+            return link;
+        }
+    }
+
+    private static final int MAX_HOPS = 32;
+    private static final int NAMES_IN_MESSAGE = 10;
+
+    private final boolean required;
+    private int hops;
+
+    private Paths(boolean required) {
+        this.required = required;
+    }
+
+    public static ObjectHandle resolve(ObjectHandle from, String path) {
+        return requireNonNull(new Paths(true).follow(from, path));
+    }
+
+    /** Returns null where the path leads nowhere, and throws where it cannot be followed. */
+    public static @Nullable ObjectHandle find(ObjectHandle from, String path) {
+        return new Paths(false).follow(from, path);
+    }
+
+    /** Resolves all of a path but its last name. */
+    public static Slot slot(ObjectHandle from, String path) {
+        List<String> names = namesOfLink(path);
+        ObjectHandle group = start(from, path);
+        for (String name : names.subList(0, names.size() - 1)) {
+            group = resolve(group, name);
+        }
+        return new Slot(asGroup(group), names.getLast());
+    }
+
+    /** Returns a slot that nothing occupies, creating the groups that lead to it. */
+    public static Slot freeSlot(ObjectHandle from, String path) {
+        from.checkWritable();
+        List<String> names = namesOfLink(path);
+        ObjectHandle group = start(from, path);
+        for (String name : names.subList(0, names.size() - 1)) {
+            group = entry(asGroup(group), name) != null
+                    ? resolve(group, name)
+                    : Edits.createGroup(new Slot(group, name));
+        }
+        asGroup(group).checkWritable();
+        if (entry(group, names.getLast()) != null) {
+            throw group.located(new Hdf5Exception(
+                    Hdf5Exception.Kind.ALREADY_EXISTS,
+                    "The name \"" + names.getLast() + "\" is taken; delete it first to replace it"));
+        }
+        group.file().shared().trails = null;
+        return new Slot(group, names.getLast());
+    }
+
+    /** Tells whether a name was valid UTF-8, so that libhdf5 will find it again. */
+    static boolean isExact(String name) {
+        return name.indexOf('\uFFFD') < 0;
+    }
+
+    private static List<String> names(String path) {
+        Utf8.checkCString(path);
+        var names = new ArrayList<String>();
+        for (String name : path.split("/", -1)) {
+            if (!name.isEmpty() && !name.equals(".")) {
+                names.add(name);
+            }
+        }
+        return names;
+    }
+
+    private static List<String> namesOfLink(String path) {
+        List<String> names = names(path);
+        if (names.isEmpty()) {
+            throw new IllegalArgumentException("The path \"" + path + "\" names no link");
+        }
+        return names;
+    }
+
+    private static ObjectHandle start(ObjectHandle from, String path) {
+        return path.startsWith("/") ? from.file().root() : from;
+    }
+
+    private static ObjectHandle asGroup(ObjectHandle object) {
+        if (object.state().kind() != H5O.Kind.GROUP) {
+            throw object.located(new Hdf5Exception(Hdf5Exception.Kind.WRONG_KIND, "This is not a group"));
+        }
+        return object;
+    }
+
+    private static H5L.@Nullable Entry entry(ObjectHandle group, String name) {
+        long id = group.open().id();
+        return isExact(name)
+                ? H5L.find(id, name)
+                : H5L.list(id).stream()
+                        .filter(link -> link.name().equals(name))
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    private @Nullable ObjectHandle follow(ObjectHandle from, String path) {
+        ObjectHandle current = start(from, path);
+        for (String name : names(path)) {
+            if (!required && current.state().kind() != H5O.Kind.GROUP) {
+                return null;
+            }
+            H5L.Entry link = entry(asGroup(current), name);
+            if (link == null && required) {
+                throw missing(current, name);
+            }
+            current = link == null ? null : step(current, link);
+            if (current == null) {
+                return null;
+            }
+        }
+        return current;
+    }
+
+    static H5O.Info infoOf(ObjectHandle group, H5L.Entry link) {
+        try {
+            return isExact(link.name())
+                    ? H5O.info(group.open().id(), link.name())
+                    : H5O.infoAt(group.file().id(), link.value());
+        } catch (Hdf5Exception unreadable) {
+            throw unreadable.at(group.file().name(), (group.path() + "/" + link.name()).replace("//", "/"));
+        }
+    }
+
+    private @Nullable ObjectHandle step(ObjectHandle group, H5L.Entry entry) {
+        if (entry.isHard()) {
+            return group.child(entry.name(), infoOf(group, entry));
+        }
+        if (++hops > MAX_HOPS) {
+            return nowhere(group, "The link \"" + entry.name() + "\" is in a loop, or in a chain of over " + MAX_HOPS);
+        }
+        return switch (H5L.describe(group.open().id(), entry)) {
+            case Link.Soft soft -> follow(group, soft.path());
+            case Link.External external -> {
+                OpenFile file = group.file().reach().follow(external.file(), group.file());
+                yield file != null
+                        ? follow(file.root(), external.path())
+                        : nowhere(group, "The link \"" + entry.name() + "\" needs the missing file " + external.file());
+            }
+            default -> nowhere(group, "The link \"" + entry.name() + "\" is of a class that only its maker can follow");
+        };
+    }
+
+    private @Nullable ObjectHandle nowhere(ObjectHandle group, String reason) {
+        if (required) {
+            throw group.located(new Hdf5Exception(Hdf5Exception.Kind.NOT_FOUND, reason));
+        }
+        return null;
+    }
+
+    private static Hdf5Exception missing(ObjectHandle group, String name) {
+        long id = group.open().id();
+        long count = H5L.count(id);
+        String held = count > NAMES_IN_MESSAGE
+                ? count + " other names"
+                : H5L.list(id).stream().map(H5L.Entry::name).toList().toString();
+        return group.located(new Hdf5Exception(
+                Hdf5Exception.Kind.NOT_FOUND, "There is no \"" + name + "\" in this group, which holds " + held));
+    }
+}

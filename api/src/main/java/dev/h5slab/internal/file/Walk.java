@@ -1,0 +1,85 @@
+package dev.h5slab.internal.file;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.lib.H5L;
+import dev.h5slab.internal.lib.H5O;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.Set;
+import java.util.Spliterators;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The objects below a group by hard links, depth first and each once. It reads one link for each that it yields. */
+public final class Walk extends Spliterators.AbstractSpliterator<ObjectHandle> {
+    private record Level(ObjectHandle group, Iterator<H5L.Entry> links, long epoch) {}
+
+    private final Deque<Level> levels = new ArrayDeque<>();
+    /** Only groups and objects with several links, since no others can come twice. */
+    private final Set<Long> seen = new HashSet<>();
+
+    private final ObjectHandle start;
+    private @Nullable ObjectHandle toEnter;
+
+    public Walk(ObjectHandle start) {
+        super(Long.MAX_VALUE, ORDERED | DISTINCT | NONNULL);
+        this.start = start;
+        this.toEnter = start;
+        seen.add(start.state().address());
+    }
+
+    @Override
+    public boolean tryAdvance(Consumer<? super ObjectHandle> action) {
+        while (toEnter != null || !levels.isEmpty()) {
+            ObjectHandle next = start.locked(this::step);
+            if (next != null) {
+                action.accept(next);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private @Nullable ObjectHandle step() {
+        ObjectHandle entered = toEnter;
+        toEnter = null;
+        try {
+            if (entered != null) {
+                levels.push(new Level(entered, H5L.list(entered.open().id()).iterator(), epoch()));
+            }
+            Level level = levels.getFirst();
+            if (level.links().hasNext()) {
+                return visit(level, level.links().next());
+            }
+            levels.pop();
+            return null;
+        } catch (Hdf5Exception unreadable) {
+            // One damaged or deleted object must not hide its neighbours.
+            if (start.equals(entered) || unreadable.kind() == Hdf5Exception.Kind.IO) {
+                throw unreadable;
+            }
+            return null;
+        }
+    }
+
+    private long epoch() {
+        return start.file().shared().linkEpoch;
+    }
+
+    private @Nullable ObjectHandle visit(Level level, H5L.Entry listed) {
+        long group = level.group().open().id();
+        H5L.Entry link = level.epoch() == epoch() ? listed : H5L.find(group, listed.name());
+        if (link == null || !link.isHard() || seen.contains(link.value())) {
+            return null;
+        }
+        H5O.Info info = Paths.infoOf(level.group(), link);
+        ObjectHandle child = level.group().child(link.name(), info);
+        if (info.kind() == H5O.Kind.GROUP || info.linkCount() > 1) {
+            seen.add(info.address());
+        }
+        toEnter = info.kind() == H5O.Kind.GROUP ? child : null;
+        return child;
+    }
+}

@@ -1,0 +1,189 @@
+package dev.h5slab.internal.lib;
+
+import static dev.h5slab.internal.lib.Errors.check;
+import static java.lang.foreign.MemorySegment.NULL;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.h5slab.bindings.c.LibHdf5;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import dev.h5slab.storage.ExternalFile;
+import dev.h5slab.storage.Filter;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.storage.VirtualSource;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** Translates between a Storage and a dataset creation property list. */
+public final class CreationList {
+    private static final int MAX_PARAMETERS = 256;
+    private static final long MAX_NAME = 4096;
+
+    private CreationList() {}
+
+    /** Builds the list for a storage whose chunk shape and filter parameters are settled. */
+    public static Id of(Storage storage, Shape shape, Shape maxShape, boolean creationOrder) {
+        return H5P.objectCreation(LibHdf5.H5P_CLS_DATASET_CREATE_ID_g(), creationOrder)
+                .configure(list -> {
+                    switch (storage.layout()) {
+                        case COMPACT -> check(LibHdf5.H5Pset_layout(list, LibHdf5.H5D_COMPACT()));
+                        case CONTIGUOUS -> check(LibHdf5.H5Pset_layout(list, LibHdf5.H5D_CONTIGUOUS()));
+                        case CHUNKED -> {
+                            long[] chunk = storage.chunkShape().orElseThrow().toArray();
+                            check(LibHdf5.H5Pset_chunk(list, chunk.length, Scratch.of(chunk)));
+                            storage.filters().forEach(filter -> addFilter(list, filter));
+                        }
+                        case EXTERNAL -> storage.externalFiles().forEach(file -> addExternal(list, file));
+                        case VIRTUAL -> {
+                            check(LibHdf5.H5Pset_layout(list, LibHdf5.H5D_VIRTUAL()));
+                            storage.virtualSources().forEach(source -> addSource(list, source, shape, maxShape));
+                        }
+                    }
+                });
+    }
+
+    private static void addFilter(long list, Filter filter) {
+        int[] parameters = filter.parameters();
+        MemorySegment values = Scratch.longs(parameters.length);
+        MemorySegment.copy(parameters, 0, values, JAVA_INT, 0, parameters.length);
+        // As in libhdf5's own setters: a compressor that fails leaves its chunk plain, but a checksum is never skipped.
+        int flags = filter.equals(Filter.fletcher32()) ? 0 : LibHdf5.H5Z_FLAG_OPTIONAL();
+        check(LibHdf5.H5Pset_filter(list, filter.id(), flags, parameters.length, values));
+    }
+
+    private static void addExternal(long list, ExternalFile file) {
+        long size = file.size() == Shape.UNLIMITED ? -1 : file.size();
+        check(LibHdf5.H5Pset_external(list, Scratch.of(file.name()), file.offset(), size));
+    }
+
+    private static void addSource(long list, VirtualSource source, Shape shape, Shape maxShape) {
+        Selection target = source.target().within(shape);
+        boolean whole = source.selection().equals(Selection.all());
+        // libhdf5 takes the source's real shape when it opens it; until then any shape around the selection will do.
+        Shape around = whole
+                ? target.shape()
+                : Shape.of(source.selection().bounds().slices().orElse(List.of()).stream()
+                        .mapToLong(Slice::end)
+                        .toArray());
+        try (Id targetSpace = H5S.create(shape, maxShape);
+                Id sourceSpace = H5S.create(around)) {
+            H5S.selectToStore(targetSpace, target);
+            if (!whole) {
+                H5S.selectToStore(sourceSpace, source.selection());
+            }
+            check(LibHdf5.H5Pset_virtual(
+                    list,
+                    targetSpace.value(),
+                    Scratch.of(source.file()),
+                    Scratch.of(source.path()),
+                    sourceSpace.value()));
+        }
+    }
+
+    public static void setFill(Id list, long type, MemorySegment value) {
+        check(LibHdf5.H5Pset_fill_value(list.value(), type, value));
+    }
+
+    /** Reads everything but the maximum shape and the fill value. */
+    public static Storage storage(Id list) {
+        long id = list.value();
+        int layout = check(LibHdf5.H5Pget_layout(id));
+        if (layout == LibHdf5.H5D_CHUNKED()) {
+            MemorySegment lengths = Scratch.longs(H5S.MAX_RANK);
+            int rank = check(LibHdf5.H5Pget_chunk(id, H5S.MAX_RANK, lengths));
+            Storage storage = Storage.chunked(Arrays.copyOf(lengths.toArray(JAVA_LONG), rank));
+            int filters = check(LibHdf5.H5Pget_nfilters(id));
+            for (int i = 0; i < filters; i++) {
+                storage = storage.filter(filter(id, i));
+            }
+            return storage;
+        }
+        if (layout == LibHdf5.H5D_VIRTUAL()) {
+            MemorySegment count = Scratch.longs(1);
+            check(LibHdf5.H5Pget_virtual_count(id, count));
+            return Storage.virtual(LongStream.range(0, count.get(JAVA_LONG, 0))
+                    .mapToObj(i -> source(id, i))
+                    .toList());
+        }
+        if (layout == LibHdf5.H5D_COMPACT()) {
+            return Storage.compact();
+        }
+        int files = check(LibHdf5.H5Pget_external_count(id));
+        return files == 0
+                ? Storage.contiguous()
+                : Storage.external(
+                        IntStream.range(0, files).mapToObj(i -> external(id, i)).toList());
+    }
+
+    private static Filter filter(long list, int index) {
+        MemorySegment count = Scratch.of(new long[] {MAX_PARAMETERS});
+        MemorySegment values = Scratch.bytes(MAX_PARAMETERS * (long) Integer.BYTES);
+        MemorySegment name = Scratch.bytes(256);
+        int id = check(
+                LibHdf5.H5Pget_filter2(list, index, Scratch.longs(1), count, values, name.byteSize() - 1, name, NULL));
+        int kept = (int) Math.min(MAX_PARAMETERS, count.get(JAVA_LONG, 0));
+        return Filter.of(id, Arrays.copyOf(values.toArray(JAVA_INT), kept)).withName(name.getString(0));
+    }
+
+    private static ExternalFile external(long list, int index) {
+        MemorySegment name = Scratch.bytes(MAX_NAME + 1);
+        MemorySegment offset = Scratch.longs(1);
+        MemorySegment size = Scratch.longs(1);
+        check(LibHdf5.H5Pget_external(list, index, MAX_NAME, name, offset, size));
+        long bytes = size.get(JAVA_LONG, 0);
+        return new ExternalFile(name.getString(0), offset.get(JAVA_LONG, 0), bytes < 0 ? Shape.UNLIMITED : bytes);
+    }
+
+    private static VirtualSource source(long list, long index) {
+        try (Id target = Id.checked(LibHdf5.H5Pget_virtual_vspace(list, index))) {
+            return new VirtualSource(
+                    Scratch.text((buffer, size) -> LibHdf5.H5Pget_virtual_filename(list, index, buffer, size)),
+                    Scratch.text((buffer, size) -> LibHdf5.H5Pget_virtual_dsetname(list, index, buffer, size)),
+                    sourceSelection(list, index, target),
+                    H5S.selection(target));
+        }
+    }
+
+    private static Selection sourceSelection(long list, long index, Id target) {
+        if (H5S.selection(target).equals(Selection.none())) {
+            return Selection.none(); // libhdf5 fails when asked for the bounds of an empty source
+        }
+        try (Id source = Id.checked(LibHdf5.H5Pget_virtual_srcspace(list, index))) {
+            return H5S.selection(source);
+        }
+    }
+
+    /** Tells whether chunks at the edge skip the filters, without saying so in their masks. */
+    public static boolean leavesEdgesUnfiltered(Id list) {
+        MemorySegment options = Scratch.longs(1);
+        check(LibHdf5.H5Pget_chunk_opts(list.value(), options));
+        return (options.get(JAVA_INT, 0) & LibHdf5.H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS()) != 0;
+    }
+
+    /** Tells whether reading unwritten elements leaves the buffer as it was. */
+    public static boolean neverFills(Id list) {
+        MemorySegment time = Scratch.longs(1);
+        check(LibHdf5.H5Pget_fill_time(list.value(), time));
+        return time.get(JAVA_INT, 0) == LibHdf5.H5D_FILL_TIME_NEVER()
+                || fillStatus(list) == LibHdf5.H5D_FILL_VALUE_UNDEFINED();
+    }
+
+    public static boolean hasFill(Id list) {
+        return fillStatus(list) == LibHdf5.H5D_FILL_VALUE_USER_DEFINED();
+    }
+
+    private static int fillStatus(Id list) {
+        MemorySegment status = Scratch.longs(1);
+        check(LibHdf5.H5Pfill_value_defined(list.value(), status));
+        return status.get(JAVA_INT, 0);
+    }
+
+    public static void getFill(Id list, long type, MemorySegment target) {
+        check(LibHdf5.H5Pget_fill_value(list.value(), type, target));
+    }
+}

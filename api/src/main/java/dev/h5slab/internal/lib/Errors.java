@@ -1,0 +1,82 @@
+package dev.h5slab.internal.lib;
+
+import dev.h5slab.bindings.c.H5E_error2_t;
+import dev.h5slab.bindings.c.H5E_walk2_t;
+import dev.h5slab.bindings.c.LibHdf5;
+import dev.h5slab.error.Hdf5Exception;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a failed call into an exception, reading libhdf5's error stack before any other call clears it. */
+final class Errors {
+    /** Made on the first failure, since an upcall stub is slow to link. */
+    private static final class Walker {
+        static final List<String> FRAMES = new ArrayList<>();
+        static final MemorySegment STUB = H5E_walk2_t.allocate(Walker::visit, Arena.global());
+
+        private static int visit(int index, MemorySegment pointer, MemorySegment unused) {
+            try {
+                MemorySegment frame = Pointers.bytes(pointer, H5E_error2_t.sizeof());
+                FRAMES.add(
+                        Pointers.text(H5E_error2_t.func_name(frame)) + ": " + Pointers.text(H5E_error2_t.desc(frame)));
+                return 0;
+            } catch (Throwable mustNotCrossUpcall) {
+                return -1;
+            }
+        }
+    }
+
+    /** What a Java callback threw during the current call. */
+    private static @Nullable Throwable callbackFailure;
+
+    private Errors() {}
+
+    static void silence() {
+        LibHdf5.H5Eset_auto2(LibHdf5.H5E_DEFAULT(), MemorySegment.NULL, MemorySegment.NULL);
+    }
+
+    static int check(int status) {
+        if (status < 0) {
+            throw failure();
+        }
+        return status;
+    }
+
+    static long check(long status) {
+        if (status < 0) {
+            throw failure();
+        }
+        return status;
+    }
+
+    /** For sizes, where 0 means failure. */
+    static long checkPositive(long size) {
+        return check(size == 0 ? -1 : size);
+    }
+
+    static void callbackFailed(Throwable failure) {
+        callbackFailure = failure;
+    }
+
+    static Hdf5Exception failure() {
+        List<String> frames = takeFrames();
+        Throwable cause = callbackFailure;
+        callbackFailure = null;
+        return Diagnosis.of(frames, cause);
+    }
+
+    private static List<String> takeFrames() {
+        // An id for the stack stays good if a virtual thread changes carriers while the walker is being linked.
+        long stack = LibHdf5.H5Eget_current_stack();
+        if (stack < 0) {
+            return List.of();
+        }
+        Walker.FRAMES.clear();
+        LibHdf5.H5Ewalk2(stack, LibHdf5.H5E_WALK_UPWARD(), Walker.STUB, MemorySegment.NULL);
+        LibHdf5.H5Eclose_stack(stack);
+        return List.copyOf(Walker.FRAMES);
+    }
+}

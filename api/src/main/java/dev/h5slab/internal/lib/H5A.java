@@ -1,0 +1,87 @@
+package dev.h5slab.internal.lib;
+
+import static dev.h5slab.internal.lib.Errors.check;
+import static java.lang.foreign.MemorySegment.NULL;
+
+import dev.h5slab.bindings.c.H5A_operator2_t;
+import dev.h5slab.bindings.c.LibHdf5;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Attributes. */
+public final class H5A {
+    private static final class Lister {
+        static final List<String> NAMES = new ArrayList<>();
+        static final MemorySegment STUB = H5A_operator2_t.allocate(Lister::visit, Arena.global());
+
+        private static int visit(long object, MemorySegment name, MemorySegment info, MemorySegment unused) {
+            try {
+                NAMES.add(Pointers.text(name));
+                return 0;
+            } catch (Throwable mustNotCrossUpcall) {
+                Errors.callbackFailed(mustNotCrossUpcall);
+                return -1;
+            }
+        }
+    }
+
+    private H5A() {}
+
+    /**
+     * Lists the attributes of the object that a hard link names, or of the location itself for ".": in creation order if
+     * it keeps one, and otherwise by the bytes of the names.
+     */
+    public static List<String> names(long location, String name) {
+        List<String> names = names(location, name, LibHdf5.H5_INDEX_NAME());
+        return names.size() > 1 && H5O.keepsAttributeOrder(location, name)
+                ? names(location, name, LibHdf5.H5_INDEX_CRT_ORDER())
+                : names;
+    }
+
+    private static List<String> names(long location, String name, int index) {
+        try {
+            check(LibHdf5.H5Aiterate_by_name(
+                    location, Scratch.of(name), index, LibHdf5.H5_ITER_INC(), NULL, Lister.STUB, NULL, H5P.DEFAULT));
+            return List.copyOf(Lister.NAMES);
+        } finally {
+            Lister.NAMES.clear();
+        }
+    }
+
+    public static boolean exists(long location, String object, String name) {
+        return check(LibHdf5.H5Aexists_by_name(location, Scratch.of(object), Scratch.of(name), H5P.DEFAULT)) > 0;
+    }
+
+    public static Id open(long object, String name) {
+        return Id.checked(LibHdf5.H5Aopen(object, Scratch.of(name), H5P.DEFAULT));
+    }
+
+    public static Id create(long object, String name, Id type, Id space) {
+        try (Id list = H5P.naming(LibHdf5.H5P_CLS_ATTRIBUTE_CREATE_ID_g(), name)) {
+            return Id.checked(LibHdf5.H5Acreate2(
+                    object, Scratch.of(name), type.value(), space.value(), list.value(), H5P.DEFAULT));
+        }
+    }
+
+    public static void delete(long object, String name) {
+        check(LibHdf5.H5Adelete(object, Scratch.of(name)));
+    }
+
+    public static Id type(Id attribute) {
+        return Id.checked(LibHdf5.H5Aget_type(attribute.value()));
+    }
+
+    public static Id space(Id attribute) {
+        return Id.checked(LibHdf5.H5Aget_space(attribute.value()));
+    }
+
+    public static void read(Id attribute, Id type, MemorySegment target) {
+        check(LibHdf5.H5Aread(attribute.value(), type.value(), target));
+    }
+
+    public static void write(Id attribute, Id type, MemorySegment source) {
+        check(LibHdf5.H5Awrite(attribute.value(), type.value(), source));
+    }
+}

@@ -1,0 +1,143 @@
+package dev.h5slab.internal.lib;
+
+import static dev.h5slab.internal.lib.Errors.check;
+import static java.lang.foreign.MemorySegment.NULL;
+import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.h5slab.bindings.c.H5F_info2_t;
+import dev.h5slab.bindings.c.LibHdf5;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Files, and the property lists that open them. */
+public final class H5F {
+    /** How a file is opened or created. */
+    public enum Mode {
+        CREATE,
+        TRUNCATE,
+        READ,
+        WRITE;
+
+        public boolean writes() {
+            return this != READ;
+        }
+
+        public boolean creates() {
+            return this == CREATE || this == TRUNCATE;
+        }
+    }
+
+    private static final long CHUNK_CACHE_SLOTS = 521;
+    private static final long MEMORY_INCREMENT = 1 << 20;
+
+    private H5F() {}
+
+    /** Sets every property whose default differs between versions, or follows the environment. */
+    public static Id accessList(boolean swmrFormat, boolean locking, long chunkCacheBytes) {
+        return H5P.create(LibHdf5.H5P_CLS_FILE_ACCESS_ID_g()).configure(list -> {
+            MemorySegment bounds = Scratch.longs(2);
+            check(LibHdf5.H5Pget_libver_bounds(list, bounds, bounds.asSlice(Long.BYTES)));
+            int oldest = swmrFormat ? LibHdf5.H5F_LIBVER_V110() : LibHdf5.H5F_LIBVER_V18();
+            check(LibHdf5.H5Pset_libver_bounds(list, oldest, bounds.get(JAVA_INT, Long.BYTES)));
+            check(LibHdf5.H5Pset_fapl_sec2(list));
+            check(LibHdf5.H5Pset_cache(list, 0, CHUNK_CACHE_SLOTS, chunkCacheBytes, 0.75));
+            if (!locking) {
+                check(LibHdf5.H5Pset_file_locking(list, false, true));
+            }
+        });
+    }
+
+    /** Makes an access list keep the file in memory, starting from a copy of {@code image} if there is one. */
+    public static void useMemory(Id accessList, @Nullable MemorySegment image) {
+        check(LibHdf5.H5Pset_fapl_core(accessList.value(), MEMORY_INCREMENT, false));
+        if (image != null) {
+            check(LibHdf5.H5Pset_file_image(accessList.value(), image, image.byteSize()));
+        }
+    }
+
+    /** Sets the private properties with which h5clear opens a file whose writer died. */
+    public static void ignoreDeadWriter(Id accessList) {
+        MemorySegment yes = Scratch.of(new long[] {0});
+        yes.set(JAVA_BOOLEAN, 0, true);
+        check(LibHdf5.H5Pset(accessList.value(), Scratch.of("clear_status_flags"), yes));
+        check(LibHdf5.H5Pset(accessList.value(), Scratch.of("skip_eof_check"), yes));
+    }
+
+    public static long create(String name, Mode mode, long userBlockSize, boolean creationOrder, Id accessList) {
+        try (Id list = H5P.groupCreation(LibHdf5.H5P_CLS_FILE_CREATE_ID_g(), creationOrder)) {
+            check(LibHdf5.H5Pset_userblock(list.value(), userBlockSize));
+            int flags = mode == Mode.TRUNCATE ? LibHdf5.H5F_ACC_TRUNC() : LibHdf5.H5F_ACC_EXCL();
+            return check(LibHdf5.H5Fcreate(Scratch.of(name), flags, list.value(), accessList.value()));
+        }
+    }
+
+    public static long open(String name, Mode mode, boolean swmr, Id accessList) {
+        int reading = swmr ? LibHdf5.H5F_ACC_SWMR_READ() : LibHdf5.H5F_ACC_RDONLY();
+        int flags = mode.writes() ? LibHdf5.H5F_ACC_RDWR() : reading;
+        return check(LibHdf5.H5Fopen(Scratch.of(name), flags, accessList.value()));
+    }
+
+    public static void flush(long file) {
+        check(LibHdf5.H5Fflush(file, LibHdf5.H5F_SCOPE_LOCAL()));
+    }
+
+    public static void close(long file) {
+        check(LibHdf5.H5Fclose(file));
+    }
+
+    public static void startSwmr(long file) {
+        check(LibHdf5.H5Fstart_swmr_write(file));
+    }
+
+    /** Moves the end of the allocated space to the end of the file, so that closing cuts nothing off. */
+    public static void keepWholeFile(long file) {
+        check(LibHdf5.H5Fincrement_filesize(file, 0));
+    }
+
+    /** Tells whether anyone in this process, libhdf5 itself included, opened the file for writing. */
+    public static boolean isOpenForWriting(long file) {
+        MemorySegment intent = Scratch.longs(1);
+        check(LibHdf5.H5Fget_intent(file, intent));
+        return (intent.get(JAVA_INT, 0) & LibHdf5.H5F_ACC_RDWR()) != 0;
+    }
+
+    public static long size(long file) {
+        MemorySegment size = Scratch.longs(1);
+        check(LibHdf5.H5Fget_filesize(file, size));
+        return size.get(JAVA_LONG, 0);
+    }
+
+    public static long userBlockSize(long file) {
+        try (Id list = Id.checked(LibHdf5.H5Fget_create_plist(file))) {
+            MemorySegment size = Scratch.longs(1);
+            check(LibHdf5.H5Pget_userblock(list.value(), size));
+            return size.get(JAVA_LONG, 0);
+        }
+    }
+
+    /** Tells whether the superblock is of the version that SWMR needs, and that marks a file as open. */
+    public static boolean hasSwmrFormat(long file) {
+        MemorySegment info = Scratch.bytes(H5F_info2_t.sizeof());
+        check(LibHdf5.H5Fget_info2(file, info));
+        return H5F_info2_t.super_.version(H5F_info2_t.super_(info)) >= 3;
+    }
+
+    /** Copies the bytes of a file that was just flushed. */
+    public static MemorySegment image(long file, Arena arena) {
+        if (hasSwmrFormat(file) && isOpenForWriting(file)) {
+            // Older ones clear the mark of an open file in the copy, and leave its checksum wrong.
+            Library.require("H5Tcomplex_create", "The image of a writable file in the format of 1.10", "2.0");
+        }
+        MemorySegment image = arena.allocate(check(LibHdf5.H5Fget_file_image(file, NULL, 0)));
+        check(LibHdf5.H5Fget_file_image(file, image, image.byteSize()));
+        return image;
+    }
+
+    /** The number of files, groups, datasets, named types and attributes that are open in this process. */
+    public static long openObjectCount() {
+        return check(LibHdf5.H5Fget_obj_count(LibHdf5.H5F_OBJ_ALL(), LibHdf5.H5F_OBJ_ALL()));
+    }
+}

@@ -1,0 +1,145 @@
+package dev.h5slab.internal.lib;
+
+import static dev.h5slab.internal.lib.Errors.check;
+import static java.lang.foreign.MemorySegment.NULL;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.h5slab.bindings.c.H5G_info_t;
+import dev.h5slab.bindings.c.H5L_info1_t;
+import dev.h5slab.bindings.c.H5L_iterate1_t;
+import dev.h5slab.bindings.c.LibHdf5;
+import dev.h5slab.storage.Link;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Links. Each name is a single component, so libhdf5 never follows a link by itself. */
+public final class H5L {
+    /**
+     * A link as its group lists it.
+     *
+     * @param name its name
+     * @param type libhdf5's link type
+     * @param value a hard link's address, or the size of any other link's value
+     * @param order its place in creation order, or 0 where the group keeps none
+     */
+    public record Entry(String name, int type, long value, long order) {
+        public boolean isHard() {
+            return type == LibHdf5.H5L_TYPE_HARD();
+        }
+    }
+
+    private static final class Lister {
+        static final List<Entry> ENTRIES = new ArrayList<>();
+        static final MemorySegment STUB = H5L_iterate1_t.allocate(Lister::visit, Arena.global());
+
+        private static int visit(long group, MemorySegment name, MemorySegment info, MemorySegment unused) {
+            try {
+                ENTRIES.add(entry(Pointers.text(name), Pointers.bytes(info, H5L_info1_t.sizeof())));
+                return 0;
+            } catch (Throwable mustNotCrossUpcall) {
+                Errors.callbackFailed(mustNotCrossUpcall);
+                return -1;
+            }
+        }
+    }
+
+    private H5L() {}
+
+    private static Entry entry(String name, MemorySegment info) {
+        long order = H5L_info1_t.corder_valid(info) ? H5L_info1_t.corder(info) : 0;
+        return new Entry(name, H5L_info1_t.type(info), H5L_info1_t.u.address(H5L_info1_t.u(info)), order);
+    }
+
+    /** Lists a group in creation order if it keeps one, and otherwise by the bytes of the names. */
+    public static List<Entry> list(long group) {
+        int byName = LibHdf5.H5_INDEX_NAME();
+        int rising = LibHdf5.H5_ITER_INC();
+        try {
+            check(
+                    Library.exports("H5Literate1")
+                            ? LibHdf5.H5Literate1(group, byName, rising, NULL, Lister.STUB, NULL)
+                            : LibHdf5.H5Literate(group, byName, rising, NULL, Lister.STUB, NULL));
+            var entries = new ArrayList<>(Lister.ENTRIES);
+            entries.sort(Comparator.comparingLong(Entry::order));
+            return entries;
+        } finally {
+            Lister.ENTRIES.clear();
+        }
+    }
+
+    public static long count(long group) {
+        MemorySegment info = Scratch.bytes(H5G_info_t.sizeof());
+        check(LibHdf5.H5Gget_info(group, info));
+        return H5G_info_t.nlinks(info);
+    }
+
+    private static boolean exists(long group, String name) {
+        return check(LibHdf5.H5Lexists(group, Scratch.of(name), H5P.DEFAULT)) > 0;
+    }
+
+    public static @Nullable Entry find(long group, String name) {
+        if (!exists(group, name)) {
+            return null;
+        }
+        MemorySegment info = Scratch.bytes(H5L_info1_t.sizeof());
+        check(
+                Library.exports("H5Lget_info1")
+                        ? LibHdf5.H5Lget_info1(group, Scratch.of(name), info, H5P.DEFAULT)
+                        : LibHdf5.H5Lget_info(group, Scratch.of(name), info, H5P.DEFAULT));
+        return entry(name, info);
+    }
+
+    public static Link describe(long group, Entry entry) {
+        if (entry.isHard()) {
+            return new Link.Hard(entry.name());
+        }
+        if (entry.type() != LibHdf5.H5L_TYPE_SOFT() && entry.type() != LibHdf5.H5L_TYPE_EXTERNAL()) {
+            return new Link.Other(entry.name(), entry.type());
+        }
+        MemorySegment value = Scratch.bytes(entry.value() + 1);
+        check(LibHdf5.H5Lget_val(group, Scratch.of(entry.name()), value, entry.value(), H5P.DEFAULT));
+        if (entry.type() == LibHdf5.H5L_TYPE_SOFT()) {
+            return new Link.Soft(entry.name(), value.getString(0));
+        }
+        MemorySegment file = Scratch.longs(1);
+        MemorySegment path = Scratch.longs(1);
+        check(LibHdf5.H5Lunpack_elink_val(value, entry.value(), Scratch.longs(1), file, path));
+        return new Link.External(
+                entry.name(),
+                value.getString(file.get(JAVA_LONG, 0) - value.address()),
+                value.getString(path.get(JAVA_LONG, 0) - value.address()));
+    }
+
+    public static void createHard(long group, String name, long object) {
+        try (Id list = H5P.linkCreation(name)) {
+            check(LibHdf5.H5Olink(object, group, Scratch.of(name), list.value(), H5P.DEFAULT));
+        }
+    }
+
+    public static void createSoft(long group, String name, String target) {
+        try (Id list = H5P.linkCreation(name)) {
+            check(LibHdf5.H5Lcreate_soft(Scratch.of(target), group, Scratch.of(name), list.value(), H5P.DEFAULT));
+        }
+    }
+
+    public static void createExternal(long group, String name, String file, String target) {
+        try (Id list = H5P.linkCreation(name)) {
+            check(LibHdf5.H5Lcreate_external(
+                    Scratch.of(file), Scratch.of(target), group, Scratch.of(name), list.value(), H5P.DEFAULT));
+        }
+    }
+
+    public static void move(long group, String name, long newGroup, String newName) {
+        try (Id list = H5P.linkCreation(newName)) {
+            check(LibHdf5.H5Lmove(group, Scratch.of(name), newGroup, Scratch.of(newName), list.value(), H5P.DEFAULT));
+        }
+    }
+
+    public static void delete(long group, String name) {
+        check(LibHdf5.H5Ldelete(group, Scratch.of(name), H5P.DEFAULT));
+    }
+}

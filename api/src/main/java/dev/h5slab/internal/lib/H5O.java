@@ -1,0 +1,86 @@
+package dev.h5slab.internal.lib;
+
+import static dev.h5slab.internal.lib.Errors.check;
+
+import dev.h5slab.bindings.c.H5O_hdr_info_t;
+import dev.h5slab.bindings.c.H5O_info1_t;
+import dev.h5slab.bindings.c.LibHdf5;
+import dev.h5slab.error.Hdf5Exception;
+import java.lang.foreign.MemorySegment;
+
+/** Objects of any kind, and groups. */
+public final class H5O {
+    /** What an object is. */
+    public enum Kind {
+        GROUP,
+        DATASET,
+        NAMED_TYPE
+    }
+
+    /**
+     * What identifies an object.
+     *
+     * @param fileNumber the same for all handles on one open file
+     * @param address its place in the file
+     * @param kind what it is
+     * @param linkCount its hard links, plus the users of a named type
+     */
+    public record Info(long fileNumber, long address, Kind kind, int linkCount) {}
+
+    private H5O() {}
+
+    public static long open(long file, long address) {
+        return check(LibHdf5.H5Oopen_by_addr(file, address));
+    }
+
+    public static void close(long object, Kind kind) {
+        // Only H5Dclose gives the id up when writing the cached chunks fails.
+        check(kind == Kind.DATASET ? LibHdf5.H5Dclose(object) : LibHdf5.H5Oclose(object));
+    }
+
+    /** Describes the object that a hard link names, or the location itself for ".". */
+    public static Info info(long location, String name) {
+        MemorySegment info = Scratch.bytes(H5O_info1_t.sizeof());
+        check(LibHdf5.H5Oget_info_by_name2(location, Scratch.of(name), info, LibHdf5.H5O_INFO_BASIC(), H5P.DEFAULT));
+        return new Info(
+                H5O_info1_t.fileno(info), H5O_info1_t.addr(info), kind(H5O_info1_t.type(info)), H5O_info1_t.rc(info));
+    }
+
+    static boolean keepsAttributeOrder(long location, String name) {
+        MemorySegment info = Scratch.bytes(H5O_info1_t.sizeof());
+        check(LibHdf5.H5Oget_info_by_name2(location, Scratch.of(name), info, LibHdf5.H5O_INFO_HDR(), H5P.DEFAULT));
+        return (H5O_hdr_info_t.flags(H5O_info1_t.hdr(info)) & LibHdf5.H5O_HDR_ATTR_CRT_ORDER_TRACKED()) != 0;
+    }
+
+    public static Info infoAt(long file, long address) {
+        try (Id object = new Id(open(file, address))) {
+            return info(object.value(), ".");
+        }
+    }
+
+    private static Kind kind(int type) {
+        if (type == LibHdf5.H5O_TYPE_GROUP()) {
+            return Kind.GROUP;
+        }
+        if (type == LibHdf5.H5O_TYPE_DATASET()) {
+            return Kind.DATASET;
+        }
+        if (type == LibHdf5.H5O_TYPE_NAMED_DATATYPE()) {
+            return Kind.NAMED_TYPE;
+        }
+        throw new Hdf5Exception(Hdf5Exception.Kind.UNSUPPORTED, "The object is of the unknown kind " + type);
+    }
+
+    public static long createGroup(long parent, String name, boolean creationOrder) {
+        try (Id links = H5P.linkCreation(name);
+                Id list = H5P.groupCreation(LibHdf5.H5P_CLS_GROUP_CREATE_ID_g(), creationOrder)) {
+            return check(LibHdf5.H5Gcreate2(parent, Scratch.of(name), links.value(), list.value(), H5P.DEFAULT));
+        }
+    }
+
+    public static void copy(long object, long parent, String name) {
+        try (Id links = H5P.linkCreation(name)) {
+            check(LibHdf5.H5Ocopy(object, Scratch.of("."), parent, Scratch.of(name), H5P.DEFAULT, links.value()));
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.h5slab.internal.lib;
+
+import static dev.h5slab.internal.lib.Errors.check;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.h5slab.bindings.c.LibHdf5;
+
+/** Property lists that several modules share. */
+final class H5P {
+    static final long DEFAULT = LibHdf5.H5P_DEFAULT();
+    private static final int ORDERED = LibHdf5.H5P_CRT_ORDER_TRACKED() | LibHdf5.H5P_CRT_ORDER_INDEXED();
+
+    private H5P() {}
+
+    static Id create(long listClass) {
+        return Id.checked(LibHdf5.H5Pcreate(listClass));
+    }
+
+    /** Leaves times out, so that the same data gives the same bytes. */
+    static Id objectCreation(long listClass, boolean creationOrder) {
+        return create(listClass).configure(list -> {
+            check(LibHdf5.H5Pset_obj_track_times(list, false));
+            if (creationOrder) {
+                check(LibHdf5.H5Pset_attr_creation_order(list, ORDERED));
+            }
+        });
+    }
+
+    static Id groupCreation(long listClass, boolean creationOrder) {
+        return objectCreation(listClass, creationOrder).configure(list -> {
+            if (creationOrder) {
+                check(LibHdf5.H5Pset_link_creation_order(list, ORDERED));
+            }
+        });
+    }
+
+    static Id linkCreation(String name) {
+        return naming(LibHdf5.H5P_CLS_LINK_CREATE_ID_g(), name);
+    }
+
+    /** Marks a name as UTF-8 only when it is not ASCII, since the mark converts an old group to a newer format. */
+    static Id naming(long listClass, String name) {
+        boolean ascii = name.getBytes(UTF_8).length == name.length();
+        int encoding = ascii ? LibHdf5.H5T_CSET_ASCII() : LibHdf5.H5T_CSET_UTF8();
+        return create(listClass).configure(list -> check(LibHdf5.H5Pset_char_encoding(list, encoding)));
+    }
+}

@@ -1,0 +1,141 @@
+package dev.h5slab.internal.lib;
+
+import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
+
+import dev.h5slab.bindings.LibraryLoadException;
+import dev.h5slab.bindings.NativeLibrary;
+import dev.h5slab.bindings.c.LibHdf5;
+import dev.h5slab.error.Hdf5Exception;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** Loads libhdf5 and guards it with one lock, since the bundled build is not thread-safe. */
+public final class Library {
+    /** A hold of the lock. */
+    public static final class Hold implements AutoCloseable {
+        private Hold() {}
+
+        @Override
+        public void close() {
+            LOCK.unlock();
+        }
+    }
+
+    /** Most holds are shorter than the time it takes to park a thread and wake it. */
+    private static final int SPINS = 2000;
+
+    private static final ReentrantLock LOCK = new ReentrantLock();
+    private static final Hold HOLD = new Hold();
+    private static final Map<String, Boolean> EXPORTS = new ConcurrentHashMap<>();
+
+    private static boolean started;
+    private static boolean errorStackPerThread;
+
+    private Library() {}
+
+    public static NativeLibrary loaded() {
+        try {
+            return NativeLibrary.load();
+        } catch (LibraryLoadException failure) {
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.LIBRARY, String.valueOf(failure.getMessage()), List.of(), failure);
+        }
+    }
+
+    public static Path path() {
+        return loaded().path();
+    }
+
+    public static String version() {
+        return loaded().version();
+    }
+
+    public static boolean isBundled() {
+        return loaded().isBundled();
+    }
+
+    public static SymbolLookup symbols() {
+        return loaded().symbols();
+    }
+
+    /** Takes the lock, which is reentrant, and loads the library if need be. */
+    public static Hold lock() {
+        acquire();
+        boolean ready = false;
+        try {
+            if (!started) {
+                start();
+            } else if (errorStackPerThread
+                    && (LOCK.getHoldCount() == 1 || Thread.currentThread().isVirtual())) {
+                // The setting belongs to the OS thread, and a virtual thread may have changed carriers.
+                Errors.silence();
+            }
+            ready = true;
+        } finally {
+            if (!ready) {
+                LOCK.unlock();
+            }
+        }
+        return HOLD;
+    }
+
+    @SuppressWarnings("LockNotBeforeTry") // Hold.close unlocks
+    private static void acquire() {
+        for (int spin = 0; spin < SPINS; spin++) {
+            if ((spin == 0 || !LOCK.isLocked()) && LOCK.tryLock()) {
+                return;
+            }
+            Thread.onSpinWait();
+        }
+        LOCK.lock();
+    }
+
+    private static void start() {
+        loaded();
+        Errors.silence();
+        MemorySegment threadSafe = Scratch.longs(1);
+        Errors.check(LibHdf5.H5is_library_threadsafe(threadSafe));
+        errorStackPerThread = threadSafe.get(JAVA_BOOLEAN, 0);
+        started = true;
+    }
+
+    /** How often this thread holds the lock. */
+    public static int holdCount() {
+        return LOCK.getHoldCount();
+    }
+
+    /** Refuses work that waits for other threads, which would in turn wait for the lock. */
+    public static void checkNotHeld() {
+        if (LOCK.isHeldByCurrentThread()) {
+            throw new IllegalStateException("This cannot be done inside withNativeId, which holds libhdf5's lock");
+        }
+    }
+
+    public static boolean exports(String symbol) {
+        Boolean known = EXPORTS.get(symbol);
+        if (known == null) {
+            known = symbols().find(symbol).isPresent();
+            EXPORTS.put(symbol, known);
+        }
+        return known;
+    }
+
+    static void require(String symbol, String feature, String version) {
+        if (!exports(symbol)) {
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.UNSUPPORTED,
+                    feature + " needs libhdf5 " + version + " or later, but " + version()
+                            + " is loaded; choose another with the h5slab.library property");
+        }
+    }
+
+    /** Frees what libhdf5 allocated. */
+    public static void free(MemorySegment pointer) {
+        Errors.check(LibHdf5.H5free_memory(pointer));
+    }
+}

@@ -1,0 +1,28 @@
+package dev.h5slab.internal.lib;
+
+import java.lang.foreign.MemorySegment;
+
+/** Follows pointers that libhdf5 hands out. */
+@SuppressWarnings("restricted")
+public final class Pointers {
+    private Pointers() {}
+
+    public static MemorySegment bytes(MemorySegment pointer, long size) {
+        return pointer.reinterpret(size);
+    }
+
+    /** Reads a C string; a null pointer is the empty one. */
+    public static String text(MemorySegment pointer) {
+        return pointer.address() == 0 ? "" : pointer.reinterpret(Long.MAX_VALUE).getString(0);
+    }
+
+    /** Reads and frees a string that a call returned, where null means failure. */
+    static String takeText(MemorySegment pointer) {
+        if (pointer.address() == 0) {
+            throw Errors.failure();
+        }
+        String text = text(pointer);
+        Library.free(pointer);
+        return text;
+    }
+}

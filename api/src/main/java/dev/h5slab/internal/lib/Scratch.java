@@ -1,0 +1,59 @@
+package dev.h5slab.internal.lib;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.h5slab.internal.memory.Utf8;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
+
+/**
+ * Zeroed memory for the arguments and results of one call, guarded by the library's lock. Small blocks come from a
+ * ring, so a block is good only until the wrapper that took it returns.
+ */
+final class Scratch {
+    private static final long LARGEST_IN_RING = 1024;
+    private static final MemorySegment RING = Arena.global().allocate(64 * LARGEST_IN_RING, Long.BYTES);
+    private static final SegmentAllocator ALLOCATOR = (size, _) -> bytes(size);
+    private static long next;
+
+    /** A C function that reports a text's length, and fills a buffer when it is given one. */
+    interface TextSource {
+        long fill(MemorySegment buffer, long capacity);
+    }
+
+    private Scratch() {}
+
+    static MemorySegment bytes(long size) {
+        if (size > LARGEST_IN_RING) {
+            return Arena.ofAuto().allocate(size, Long.BYTES);
+        }
+        if (next + size > RING.byteSize()) {
+            next = 0;
+        }
+        MemorySegment block = RING.asSlice(next, size).fill((byte) 0);
+        next += (size + 7) & -8;
+        return block;
+    }
+
+    static MemorySegment longs(long count) {
+        return bytes(count * Long.BYTES);
+    }
+
+    static MemorySegment of(long[] values) {
+        MemorySegment block = longs(values.length);
+        MemorySegment.copy(values, 0, block, JAVA_LONG, 0, values.length);
+        return block;
+    }
+
+    static MemorySegment of(String text) {
+        return Utf8.toCString(text, ALLOCATOR);
+    }
+
+    static String text(TextSource source) {
+        long length = Errors.check(source.fill(MemorySegment.NULL, 0));
+        MemorySegment buffer = bytes(length + 1);
+        Errors.check(source.fill(buffer, length + 1));
+        return buffer.getString(0);
+    }
+}

@@ -1,0 +1,157 @@
+package dev.h5slab.internal.transfer;
+
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.function.Consumer;
+
+/** Cuts a transfer along a grid of cells in the dataset. Each piece is the regions that lie in one cell. */
+final class Grid {
+    /** The length of a cell that spans its whole axis. */
+    static final long WHOLE = Long.MAX_VALUE;
+
+    private static final int RUNS_PER_BATCH = 1 << 15;
+
+    private Grid() {}
+
+    /** Returns cells that are multiples of {@code unit}, and hold about {@code budget} selected elements or one unit. */
+    static long[] cells(Region slab, long[] unit, long budget) {
+        long[] cells = unit.clone();
+        double perCell = 1;
+        for (int axis = 0; axis < cells.length; axis++) {
+            perCell *= selectedPerUnit(slab, unit, axis);
+        }
+        for (int axis = cells.length - 1; axis >= 0; axis--) {
+            double perUnit = selectedPerUnit(slab, unit, axis);
+            double whole = perCell / perUnit * slab.length(axis);
+            if (whole > budget) {
+                double sparseness = Math.max(1, (double) slab.stride[axis] / slab.block[axis] / unit[axis]);
+                long units = Math.max(1, (long) (budget / perCell * sparseness));
+                cells[axis] = units > WHOLE / unit[axis] ? WHOLE : units * unit[axis];
+                break;
+            }
+            cells[axis] = WHOLE;
+            perCell = whole;
+        }
+        return cells;
+    }
+
+    private static double selectedPerUnit(Region slab, long[] unit, int axis) {
+        double blocks = Math.ceilDiv(unit[axis], slab.stride[axis]);
+        return Math.min(Math.min(unit[axis], slab.length(axis)), blocks * slab.block[axis]);
+    }
+
+    /** The pieces of a slab, in row-major order of their cells. */
+    static Iterator<List<Region>> pieces(Region slab, long[] cells) {
+        return new Odometer(slab, cells);
+    }
+
+    /** Hands over the runs of an irregular selection in bounded batches, cut where they cross into another cell. */
+    static void forEachBatch(Selection selection, long lastAxisCell, long budget, Consumer<List<Region>> consumer) {
+        int last = selection.rank() - 1;
+        long[] ones = new long[last + 1];
+        Arrays.fill(ones, 1);
+        var batch = new ArrayList<Region>();
+        long[] progress = {0, 0}; // the elements so far, and before this batch
+        selection.forEachRun((runStart, runLength) -> {
+            for (long done = 0, length; done < runLength; done += length) {
+                long[] start = runStart.clone();
+                start[last] += done;
+                length = Math.min(Math.min(runLength - done, budget), lastAxisCell - start[last] % lastAxisCell);
+                long[] count = length == 1 ? ones : ones.clone();
+                count[last] = length;
+                long[] first = new long[last + 1];
+                first[last] = progress[0];
+                batch.add(new Region(start, ones, count, ones, first));
+                progress[0] += length;
+                if (batch.size() == RUNS_PER_BATCH || progress[0] - progress[1] >= budget) {
+                    consumer.accept(batch);
+                    batch.clear();
+                    progress[1] = progress[0];
+                }
+            }
+        });
+        if (!batch.isEmpty()) {
+            consumer.accept(batch);
+        }
+    }
+
+    /** Groups runs by their cell. Those of one cell keep their order, so that the last write to a point wins. */
+    static Iterator<List<Region>> group(List<Region> runs, long[] cells) {
+        var pieces = new LinkedHashMap<Shape, List<Region>>();
+        for (Region run : runs) {
+            pieces.computeIfAbsent(Shape.of(origin(run, cells)), _ -> new ArrayList<>())
+                    .add(run);
+        }
+        return pieces.values().iterator();
+    }
+
+    /** The first corner of the cell in which a region starts. */
+    static long[] origin(Region region, long[] cells) {
+        long[] origin = region.start.clone();
+        for (int axis = 0; axis < origin.length; axis++) {
+            origin[axis] -= origin[axis] % cells[axis];
+        }
+        return origin;
+    }
+
+    static long elementCount(List<Region> piece) {
+        long elements = 0;
+        for (Region region : piece) {
+            elements += region.elementCount();
+        }
+        return elements;
+    }
+
+    private static final class Odometer implements Iterator<List<Region>> {
+        private final Region slab;
+        private final long[] cells;
+        private final long[] low;
+        private final long[] high;
+        private boolean finished;
+
+        Odometer(Region slab, long[] cells) {
+            this.slab = slab;
+            this.cells = cells;
+            low = new long[cells.length];
+            high = new long[cells.length];
+            for (int axis = 0; axis < cells.length; axis++) {
+                moveTo(axis, 0);
+            }
+        }
+
+        private void moveTo(int axis, long index) {
+            long coordinate = slab.coordinate(axis, index);
+            long cellStart = coordinate - coordinate % cells[axis];
+            low[axis] = index;
+            high[axis] = slab.countBefore(axis, cellStart + Math.min(cells[axis], WHOLE - cellStart));
+        }
+
+        @Override
+        public boolean hasNext() {
+            return !finished;
+        }
+
+        @Override
+        public List<Region> next() {
+            if (finished) {
+                throw new NoSuchElementException();
+            }
+            List<Region> piece = slab.cut(low, high);
+            int axis = cells.length - 1;
+            for (; axis >= 0 && high[axis] == slab.length(axis); axis--) {
+                moveTo(axis, 0);
+            }
+            finished = axis < 0;
+            if (!finished) {
+                moveTo(axis, high[axis]);
+            }
+            return piece;
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package dev.h5slab.internal.value;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.convert.Projection;
+import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.lib.H5A;
+import dev.h5slab.internal.lib.H5S;
+import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.lib.TypeReader;
+import dev.h5slab.internal.lib.TypeWriter;
+import dev.h5slab.space.Shape;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.view.View;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes attributes, which libhdf5 moves only whole. */
+public final class AttributeValues {
+    /** Uses an attribute's elements, which are in its own type and last only for the call. */
+    private interface Reading<T> {
+        T apply(Datatype type, Shape shape, MemorySegment elements);
+    }
+
+    private AttributeValues() {}
+
+    public static boolean exists(ObjectHandle owner, String name) {
+        return !name.isEmpty() && owner.useByName((location, object) -> H5A.exists(location, object, name));
+    }
+
+    public static Hdf5Exception missing(ObjectHandle owner, String name) {
+        return owner.located(new Hdf5Exception(
+                Hdf5Exception.Kind.NOT_FOUND,
+                "There is no attribute \"" + name + "\"; the attributes are " + owner.useByName(H5A::names)));
+    }
+
+    private static <T> T use(ObjectHandle owner, String name, Function<Id, T> action) {
+        return owner.use(object -> {
+            if (!exists(owner, name)) {
+                throw missing(owner, name);
+            }
+            try (Id attribute = H5A.open(object.id(), name)) {
+                return action.apply(attribute);
+            } catch (Hdf5Exception failure) {
+                String reason = "Attribute \"" + name + "\": " + failure.reason();
+                throw new Hdf5Exception(failure.kind(), reason, failure.frames(), failure.getCause());
+            }
+        });
+    }
+
+    public static Datatype type(ObjectHandle owner, String name) {
+        return use(owner, name, AttributeValues::type);
+    }
+
+    public static Shape shape(ObjectHandle owner, String name) {
+        return use(owner, name, AttributeValues::shape);
+    }
+
+    private static Datatype type(Id attribute) {
+        try (Id type = H5A.type(attribute)) {
+            return TypeReader.read(type.value());
+        }
+    }
+
+    private static Shape shape(Id attribute) {
+        try (Id space = H5A.space(attribute)) {
+            return H5S.shape(space);
+        }
+    }
+
+    private static <T> T read(ObjectHandle owner, String name, Reading<T> reading) {
+        return use(owner, name, attribute -> {
+            Shape shape = shape(attribute);
+            try (Id typeId = H5A.type(attribute);
+                    Arena arena = Arena.ofConfined()) {
+                Datatype type = TypeReader.read(typeId.value());
+                MemorySegment elements = arena.allocate(Math.multiplyExact(shape.elementCount(), type.size()) + 1, 8);
+                H5A.read(attribute, typeId, elements);
+                try {
+                    return reading.apply(type, shape, elements);
+                } finally {
+                    Decoder.release(type, elements, 0, shape.elementCount());
+                }
+            }
+        });
+    }
+
+    public static void read(ObjectHandle owner, String name, View target) {
+        read(owner, name, (type, shape, elements) -> {
+            View.of(elements, Projection.viewable(type, target.type()), shape).copyTo(target);
+            return target;
+        });
+    }
+
+    public static List<@Nullable Object> values(
+            ObjectHandle owner, String name, @Nullable Datatype wanted, Pointer.Wrapper wrapper) {
+        var decoder = new Decoder(owner.file(), wrapper);
+        return read(
+                owner,
+                name,
+                (type, shape, elements) -> decoder.list(
+                        wanted == null ? type : Projection.of(type, wanted), elements, shape.elementCount()));
+    }
+
+    /** Creates or replaces an attribute. If that fails, the old one is still there. */
+    public static void write(ObjectHandle owner, String name, JavaData data, Pointer.Wrapper wrapper) {
+        if (name.isEmpty()) {
+            throw new IllegalArgumentException("An attribute needs a name");
+        }
+        owner.checkWritable();
+        try (var encoder = new Encoder(owner, wrapper)) {
+            View view = data.view();
+            long count = data.shape().elementCount();
+            MemorySegment elements = view == null
+                    ? encoder.encode(data.type(), data.values(), count)
+                    : encoder.allocate(data.type(), count);
+            if (view != null) {
+                view.copyTo(View.of(elements, data.type(), data.shape()));
+            }
+            owner.modify(object -> {
+                if (!exists(owner, name)) {
+                    create(object.id(), name, data, elements);
+                } else if (!overwrite(object.id(), name, data, elements)) {
+                    // H5Arename damages the index of an object that keeps its attributes' order, so write twice.
+                    String trial = name + "~" + Long.toHexString(System.nanoTime());
+                    create(object.id(), trial, data, elements);
+                    H5A.delete(object.id(), name);
+                    create(object.id(), name, data, elements);
+                    H5A.delete(object.id(), trial);
+                }
+            });
+        }
+    }
+
+    private static boolean overwrite(long object, String name, JavaData data, MemorySegment elements) {
+        try (Id attribute = H5A.open(object, name);
+                Id type = H5A.type(attribute)) {
+            boolean same =
+                    shape(attribute).equals(data.shape()) && type(attribute).equals(data.type());
+            if (same) {
+                H5A.write(attribute, type, elements);
+            }
+            return same;
+        }
+    }
+
+    private static void create(long object, String name, JavaData data, MemorySegment elements) {
+        try (Id type = TypeWriter.write(data.type());
+                Id space = H5S.create(data.shape());
+                Id attribute = H5A.create(object, name, type, space)) {
+            H5A.write(attribute, type, elements);
+        }
+    }
+}

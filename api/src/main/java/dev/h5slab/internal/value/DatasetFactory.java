@@ -1,0 +1,139 @@
+package dev.h5slab.internal.value;
+
+import dev.h5slab.internal.codec.Codecs;
+import dev.h5slab.internal.codec.Pipeline;
+import dev.h5slab.internal.file.Edits;
+import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.Paths;
+import dev.h5slab.internal.lib.CreationList;
+import dev.h5slab.internal.lib.H5D;
+import dev.h5slab.internal.lib.H5S;
+import dev.h5slab.internal.lib.H5Z;
+import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.lib.TypeWriter;
+import dev.h5slab.space.Shape;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.type.Datatype;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Creates datasets, settling what the caller left open. */
+public final class DatasetFactory {
+    private static final long AUTOMATIC_CHUNK_BYTES = 1 << 20;
+    /** The format of libhdf5 1.8 counts a chunk's bytes in 32 bits. */
+    private static final long MAX_CHUNK_BYTES = 0xFFFF_FFFFL;
+
+    private DatasetFactory() {}
+
+    /** Creates a dataset of {@code type}, which is stored by way of {@code namedType} if there is one. */
+    public static ObjectHandle create(
+            ObjectHandle group,
+            String path,
+            Datatype type,
+            @Nullable ObjectHandle namedType,
+            Shape shape,
+            Storage given,
+            Pointer.Wrapper wrapper) {
+        group.checkWritable();
+        Shape maxShape = given.maxShapeFor(shape);
+        Storage storage = settle(given, type, shape, maxShape);
+        try (var encoder = new Encoder(group, wrapper)) {
+            MemorySegment fill = storage.fill()
+                    .map(value -> encoder.encode(type, List.of(value), 1))
+                    .orElse(null);
+            return group.locked(() -> {
+                H5Z.requireAvailable(storage.filters(), true);
+                try (Id typeId = namedType == null
+                                ? TypeWriter.write(type)
+                                : TypeWriter.copy(namedType.open().id());
+                        Id space = H5S.create(shape, maxShape);
+                        Id list = CreationList.of(
+                                storage, shape, maxShape, group.file().options().creationOrder())) {
+                    if (fill != null) {
+                        CreationList.setFill(list, typeId.value(), fill);
+                    }
+                    Paths.Slot slot = Paths.freeSlot(group, path);
+                    slot.group().file().reach().checkExternal(storage);
+                    if (namedType != null) {
+                        Edits.checkSameFile(namedType, slot.group(), "use the named type's type() instead");
+                    }
+                    long stored = namedType == null
+                            ? typeId.value()
+                            : namedType.open().id();
+                    return Edits.adopt(slot, H5D.create(slot.groupId(), slot.name(), stored, space, list));
+                }
+            });
+        }
+    }
+
+    private static Storage settle(Storage storage, Datatype type, Shape shape, Shape maxShape) {
+        if (storage.layout() != Storage.Layout.CHUNKED) {
+            boolean fixed = storage.layout() == Storage.Layout.CONTIGUOUS || storage.layout() == Storage.Layout.COMPACT;
+            if (fixed && !maxShape.equals(shape)) {
+                throw new IllegalArgumentException("A dataset that can grow needs Storage.chunked(), not " + storage);
+            }
+            return storage;
+        }
+        long[] chunk = storage.chunkShape().map(Shape::toArray).orElseGet(() -> automaticChunk(type, maxShape));
+        if (chunk.length != shape.rank() || chunk.length == 0) {
+            throw new IllegalArgumentException("The shape " + shape + " cannot be stored as " + storage);
+        }
+        // libhdf5 refuses a chunk that is longer than its axis can ever be.
+        Arrays.setAll(chunk, axis -> Math.max(1, Math.min(chunk[axis], maxShape.length(axis))));
+        double bytes = LongStream.of(chunk).asDoubleStream().reduce((double) type.size(), (a, b) -> a * b);
+        long limit = storage.filters().isEmpty() ? MAX_CHUNK_BYTES : Pipeline.MAX_CHUNK_BYTES;
+        if (bytes > (double) limit) {
+            throw new IllegalArgumentException(
+                    "A chunk of " + Shape.of(chunk) + " " + type + " passes the limit of " + limit + " bytes");
+        }
+        return storage.withChunkShape(Shape.of(chunk))
+                .withFilters(storage.filters().stream()
+                        .map(filter -> Codecs.forDataset(filter, type.size(), (long) bytes))
+                        .toList());
+    }
+
+    /** Takes whole fixed axes from the last one on, cuts the first that does not fit evenly, and then lets one grow. */
+    private static long[] automaticChunk(Datatype type, Shape maxShape) {
+        long[] chunk = new long[maxShape.rank()];
+        long room = Math.max(1, AUTOMATIC_CHUNK_BYTES / Math.max(1, type.size()));
+        int unlimited = 0;
+        for (int axis = chunk.length - 1; axis >= 0; axis--) {
+            long length = Math.max(1, maxShape.length(axis));
+            if (length == Shape.UNLIMITED) {
+                unlimited++;
+            } else {
+                chunk[axis] = Math.ceilDiv(length, Math.ceilDiv(length, room));
+                room = chunk[axis] < length ? 1 : room / length;
+            }
+        }
+        long side = unlimited == 0 ? 0 : Long.highestOneBit((long) (Math.pow((double) room, 1.0 / unlimited) + 1e-6));
+        Arrays.setAll(chunk, axis -> chunk[axis] == 0 ? side : chunk[axis]);
+        return chunk;
+    }
+
+    /** Reads the fill value as a Java value, or null if the dataset has none. */
+    public static @Nullable Object fill(ObjectHandle dataset, Pointer.Wrapper wrapper) {
+        return dataset.use(object -> {
+            Datatype type = dataset.info().type();
+            try (Id list = H5D.creationList(dataset.open().id());
+                    Arena arena = Arena.ofConfined()) {
+                if (!CreationList.hasFill(list)) {
+                    return null;
+                }
+                MemorySegment element = arena.allocate(type.size(), Long.BYTES);
+                CreationList.getFill(list, dataset.open().type(), element);
+                try {
+                    return new Decoder(dataset.file(), wrapper)
+                            .list(type, element, 1)
+                            .getFirst();
+                } finally {
+                    Decoder.release(type, element, 0, 1);
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,59 @@
+package dev.h5slab.internal.value;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.type.ArrayType;
+import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.OpaqueType;
+import dev.h5slab.type.RawType;
+import java.util.function.IntFunction;
+
+/** Refuses at once what could never fit in the Java heap. */
+public final class HeapLimit {
+    private static final int LONGEST_ARRAY = Integer.MAX_VALUE - 8;
+    private static final long BOXED_BYTES = 20;
+    private static final long ENTRY_BYTES = 48;
+
+    private HeapLimit() {}
+
+    /** Allocates an array of {@code count} items of {@code itemBytes} each. */
+    public static <T> T array(long count, long itemBytes, IntFunction<T> factory) {
+        int length = check(count, (double) count * (double) itemBytes);
+        try {
+            return factory.apply(length);
+        } catch (OutOfMemoryError full) {
+            throw refusal(count);
+        }
+    }
+
+    public static int checkValues(Datatype type, long count) {
+        return check(count, count * cost(type));
+    }
+
+    private static double cost(Datatype type) {
+        return switch (type) {
+            case CompoundType compound ->
+                compound.members().stream()
+                        .mapToDouble(member -> ENTRY_BYTES + cost(member.type()))
+                        .sum();
+            case ArrayType array -> array.shape().elementCount() * cost(array.element());
+            case OpaqueType _, RawType _ -> BOXED_BYTES + (double) type.size();
+            default -> BOXED_BYTES;
+        };
+    }
+
+    private static int check(long count, double bytes) {
+        if (count > LONGEST_ARRAY
+                || (bytes > 1 << 20 && bytes > Runtime.getRuntime().maxMemory())) {
+            throw refusal(count);
+        }
+        return (int) count;
+    }
+
+    private static Hdf5Exception refusal(long count) {
+        return new Hdf5Exception(
+                Hdf5Exception.Kind.LIMIT,
+                count + " elements do not fit in a Java array or the Java heap; read parts with select, stream them"
+                        + " with scan, or read them off the heap into a View");
+    }
+}

@@ -1,0 +1,185 @@
+package dev.h5slab.internal.value;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.h5slab.internal.lib.H5S;
+import dev.h5slab.space.Shape;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.EnumType;
+import dev.h5slab.type.ReferenceType;
+import dev.h5slab.view.View;
+import java.lang.foreign.MemorySegment;
+import java.lang.reflect.Array;
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A caller's number, text, array or list, with the type and shape that it stands for.
+ *
+ * @param view the elements, if they came as a view or as primitives
+ * @param values the elements otherwise, in row-major order
+ */
+public record JavaData(Datatype type, Shape shape, @Nullable View view, List<?> values) {
+    private static final Map<Class<?>, Datatype> TYPES = Map.ofEntries(
+            Map.entry(byte.class, Datatype.INT8),
+            Map.entry(Byte.class, Datatype.INT8),
+            Map.entry(short.class, Datatype.INT16),
+            Map.entry(Short.class, Datatype.INT16),
+            Map.entry(int.class, Datatype.INT32),
+            Map.entry(Integer.class, Datatype.INT32),
+            Map.entry(long.class, Datatype.INT64),
+            Map.entry(Long.class, Datatype.INT64),
+            Map.entry(float.class, Datatype.FLOAT32),
+            Map.entry(Float.class, Datatype.FLOAT32),
+            Map.entry(double.class, Datatype.FLOAT64),
+            Map.entry(Double.class, Datatype.FLOAT64),
+            Map.entry(boolean.class, Datatype.BOOL),
+            Map.entry(Boolean.class, Datatype.BOOL),
+            Map.entry(String.class, Datatype.STRING));
+
+    public static JavaData of(Object value, Pointer.Wrapper wrapper) {
+        if (value instanceof View view) {
+            return new JavaData(view.type().packed(), view.shape(), view, List.of());
+        }
+        long[] lengths = lengths(value);
+        Class<?> innermost = value.getClass();
+        while (innermost.isArray()) {
+            innermost = innermost.getComponentType();
+        }
+        boolean primitive = innermost.isPrimitive() && TYPES.containsKey(innermost);
+        var leaves = new ArrayList<@Nullable Object>();
+        collect(value, lengths, 0, primitive ? lengths.length - 1 : lengths.length, leaves);
+        Shape shape = Shape.of(lengths);
+        Datatype type = TYPES.containsKey(innermost) ? TYPES.get(innermost) : commonType(leaves, wrapper);
+        return primitive
+                ? new JavaData(
+                        type, shape, View.of(join(leaves, shape.elementCount() * type.size()), type, shape), List.of())
+                : new JavaData(type, shape, null, leaves);
+    }
+
+    /** Returns a list or an array of any kind as a list, and null for anything else. */
+    static @Nullable List<?> asList(@Nullable Object value) {
+        if (value instanceof List<?> list) {
+            return list;
+        }
+        if (value == null || !value.getClass().isArray()) {
+            return null;
+        }
+        return new AbstractList<>() {
+            @Override
+            public Object get(int index) {
+                return Array.get(value, index);
+            }
+
+            @Override
+            public int size() {
+                return Array.getLength(value);
+            }
+        };
+    }
+
+    private static long[] lengths(Object value) {
+        LongStream.Builder lengths = LongStream.builder();
+        Object level = value;
+        int rank = 0;
+        for (List<?> items = asList(level); items != null; items = asList(level)) {
+            if (++rank > H5S.MAX_RANK) {
+                throw new IllegalArgumentException("The value is nested more than " + H5S.MAX_RANK + " deep");
+            }
+            lengths.add(items.size());
+            Class<?> inner = requireNonNull(level).getClass().getComponentType();
+            for (; items.isEmpty() && inner != null && inner.isArray(); inner = inner.getComponentType()) {
+                lengths.add(0);
+            }
+            level = items.isEmpty() ? null : items.getFirst();
+        }
+        return lengths.build().toArray();
+    }
+
+    private static void collect(
+            @Nullable Object value, long[] lengths, int axis, int depth, List<@Nullable Object> leaves) {
+        List<?> items = asList(value);
+        if (axis < lengths.length && (items == null || items.size() != lengths[axis])) {
+            throw new IllegalArgumentException("The rows on axis " + axis + " differ in length; ragged data needs the"
+                    + " type Datatype.sequence, and writeValues");
+        }
+        if (axis == depth) {
+            leaves.add(value);
+        } else {
+            requireNonNull(items).forEach(item -> collect(item, lengths, axis + 1, depth, leaves));
+        }
+    }
+
+    private static MemorySegment join(List<@Nullable Object> rows, long bytes) {
+        if (rows.size() == 1) {
+            return segment(requireNonNull(rows.getFirst()));
+        }
+        MemorySegment joined = MemorySegment.ofArray(HeapLimit.array(Math.ceilDiv(bytes, 8), 8, long[]::new));
+        long offset = 0;
+        for (Object row : rows) {
+            MemorySegment source = segment(requireNonNull(row));
+            MemorySegment.copy(source, 0, joined, offset, source.byteSize());
+            offset += source.byteSize();
+        }
+        return joined;
+    }
+
+    private static MemorySegment segment(Object row) {
+        return switch (row) {
+            case byte[] array -> MemorySegment.ofArray(array);
+            case short[] array -> MemorySegment.ofArray(array);
+            case int[] array -> MemorySegment.ofArray(array);
+            case long[] array -> MemorySegment.ofArray(array);
+            case float[] array -> MemorySegment.ofArray(array);
+            case double[] array -> MemorySegment.ofArray(array);
+            default -> {
+                boolean[] flags = (boolean[]) row;
+                byte[] bytes = new byte[flags.length];
+                for (int i = 0; i < flags.length; i++) {
+                    bytes[i] = (byte) (flags[i] ? 1 : 0);
+                }
+                yield MemorySegment.ofArray(bytes);
+            }
+        };
+    }
+
+    private static Datatype commonType(List<@Nullable Object> leaves, Pointer.Wrapper wrapper) {
+        List<Datatype> types = leaves.stream()
+                .filter(Objects::nonNull)
+                .map(leaf -> typeOf(requireNonNull(leaf), wrapper))
+                .distinct()
+                .toList();
+        if (types.size() != 1) {
+            String problem = types.isEmpty() ? "There is no value to take a type from" : "The values mix " + types;
+            throw new IllegalArgumentException(problem + "; give the type, or an array of one class");
+        }
+        return types.getFirst();
+    }
+
+    private static Datatype typeOf(Object leaf, Pointer.Wrapper wrapper) {
+        Pointer pointer = wrapper.unwrap(leaf);
+        if (pointer != null) {
+            return pointer.attribute() != null
+                    ? ReferenceType.UNIVERSAL
+                    : pointer.region() != null ? ReferenceType.REGION : ReferenceType.OBJECT;
+        }
+        if (leaf instanceof Enum<?> constant) {
+            String[] names = Stream.of(constant.getDeclaringClass().getEnumConstants())
+                    .map(Enum::name)
+                    .toArray(String[]::new);
+            return EnumType.of(names.length <= 256 ? Datatype.UINT8 : Datatype.UINT16, names);
+        }
+        Datatype type = TYPES.get(leaf.getClass());
+        if (type == null) {
+            throw new IllegalArgumentException("A " + leaf.getClass().getTypeName() + " does not say which HDF5 type it"
+                    + " is; give the type, or use a Table for records");
+        }
+        return type;
+    }
+}

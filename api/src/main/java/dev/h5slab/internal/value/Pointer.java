@@ -1,0 +1,45 @@
+package dev.h5slab.internal.value;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.OpenFile;
+import dev.h5slab.space.Selection;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a reference points at.
+ *
+ * @param known the object, if the reference was made from it rather than read
+ * @param broken why a stored reference could not be decoded
+ */
+public record Pointer(
+        OpenFile file,
+        long address,
+        @Nullable ObjectHandle known,
+        @Nullable Selection region,
+        @Nullable String attribute,
+        @Nullable Hdf5Exception broken) {
+
+    /** Translates to and from the public class, which this package must not know. */
+    public interface Wrapper {
+        Object wrap(Pointer pointer);
+
+        @Nullable
+        Pointer unwrap(Object value);
+    }
+
+    public static Pointer to(ObjectHandle object, @Nullable Selection region, @Nullable String attribute) {
+        object.check();
+        return new Pointer(object.file(), object.state().address(), object, region, attribute, null);
+    }
+
+    public ObjectHandle target() {
+        if (broken != null) {
+            String reason = "The reference leads nowhere: " + broken.reason();
+            throw new Hdf5Exception(broken.kind(), reason, broken.frames(), broken).at(file.name(), null);
+        }
+        ObjectHandle object = known != null ? known : file.objectAt(address);
+        object.check();
+        return object;
+    }
+}

@@ -1,0 +1,97 @@
+package dev.h5slab.internal.value;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.util.Objects.requireNonNull;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.DiskFile;
+import dev.h5slab.internal.file.Edits;
+import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.OpenFile;
+import dev.h5slab.internal.lib.CreationList;
+import dev.h5slab.internal.lib.H5D;
+import dev.h5slab.internal.lib.H5O;
+import dev.h5slab.internal.lib.H5R;
+import dev.h5slab.internal.lib.H5S;
+import dev.h5slab.internal.lib.Id;
+import dev.h5slab.space.Selection;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.type.ReferenceType;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes the three kinds of stored reference. Needs the library's lock. */
+final class References {
+    private References() {}
+
+    static boolean isNull(MemorySegment slot) {
+        return slot.mismatch(MemorySegment.ofArray(new byte[(int) slot.byteSize()])) < 0;
+    }
+
+    static @Nullable Pointer read(ReferenceType type, MemorySegment slot, OpenFile file) {
+        long address = slot.get(JAVA_LONG_UNALIGNED, 0);
+        if (type == ReferenceType.UNIVERSAL ? isNull(slot) : address == 0 || address == -1) {
+            return null;
+        }
+        try {
+            return switch (type) {
+                case OBJECT -> new Pointer(file, address, null, null, null, null);
+                case REGION -> region(slot, file);
+                case UNIVERSAL -> universal(slot, file);
+            };
+        } catch (Hdf5Exception dangling) {
+            // It is reported when it is followed, so that it does not hide the other elements.
+            return new Pointer(file, -1, null, null, null, dangling);
+        }
+    }
+
+    private static Pointer region(MemorySegment slot, OpenFile file) {
+        try (Id dataset = H5R.regionDataset(file.id(), slot);
+                Id list = H5D.creationList(dataset.value())) {
+            long address = H5O.info(dataset.value(), ".").address();
+            if (CreationList.storage(list).layout() == Storage.Layout.VIRTUAL) {
+                file.objectAt(address).info(); // vets the sources that libhdf5 may open for the shape
+            }
+            try (Id space = H5R.region(file.id(), slot)) {
+                return new Pointer(file, address, null, H5S.selection(space).within(H5S.shape(space)), null, null);
+            }
+        }
+    }
+
+    private static Pointer universal(MemorySegment slot, OpenFile file) {
+        String name = H5R.universalFile(slot);
+        DiskFile disk = file.disk();
+        if (!name.equals(disk == null ? file.name() : disk.path().toString())) {
+            throw new Hdf5Exception(Hdf5Exception.Kind.UNSUPPORTED, "It points into another file, " + name);
+        }
+        try (Id object = H5R.universalObject(slot)) {
+            long address = H5O.info(object.value(), ".").address();
+            return new Pointer(file, address, null, H5R.universalRegion(slot), H5R.universalAttribute(slot), null);
+        }
+    }
+
+    static void write(ReferenceType type, MemorySegment slot, Pointer pointer, ObjectHandle owner) {
+        ObjectHandle target = pointer.target();
+        Edits.checkSameFile(target, owner, "a reference stays within its file, so use an external link");
+        Selection region = pointer.region();
+        boolean suits = switch (type) {
+            case OBJECT -> region == null && pointer.attribute() == null;
+            case REGION -> region != null;
+            case UNIVERSAL -> true;
+        };
+        if (!suits) {
+            throw new IllegalArgumentException("This reference to " + target.path() + " is not of the type " + type);
+        }
+        try (Id space = region == null ? null : H5S.create(target.info().shape())) {
+            if (space != null && region != null) {
+                H5S.selectToStore(space, region.within(target.info().shape()));
+            }
+            long id = target.open().id();
+            switch (type) {
+                case OBJECT -> H5R.createObject(slot, id);
+                case REGION -> H5R.createRegion(slot, id, requireNonNull(space));
+                case UNIVERSAL -> H5R.createUniversal(slot, id, space, pointer.attribute());
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+package dev.h5slab.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/** How a file is opened or created. Immutable. */
+public final class FileOptions {
+    private enum Flag {
+        SWMR,
+        CREATION_ORDER,
+        NO_LOCKING,
+        REQUIRED_SOURCES
+    }
+
+    private static final long DEFAULT_CHUNK_CACHE = 32 << 20;
+    private static final FileOptions DEFAULTS =
+            new FileOptions(Set.of(), new byte[0], DEFAULT_CHUNK_CACHE, List.of(), TransferOptions.defaults());
+
+    private final Set<Flag> flags;
+    private final byte[] userBlock;
+    private final long chunkCache;
+    private final List<Path> allowedFolders;
+    private final TransferOptions transfer;
+
+    private FileOptions(
+            Set<Flag> flags, byte[] userBlock, long chunkCache, List<Path> allowedFolders, TransferOptions transfer) {
+        this.flags = flags;
+        this.userBlock = userBlock;
+        this.chunkCache = chunkCache;
+        this.allowedFolders = allowedFolders;
+        this.transfer = transfer;
+    }
+
+    /** Returns the options that a file has when none are given. */
+    public static FileOptions defaults() {
+        return DEFAULTS;
+    }
+
+    private FileOptions with(Flag flag) {
+        Set<Flag> more = EnumSet.of(flag);
+        more.addAll(flags);
+        return new FileOptions(more, userBlock, chunkCache, allowedFolders, transfer);
+    }
+
+    /**
+     * Prepares for one writer and many readers in other processes. A reader can then open a file that is being written,
+     * and sees new rows after {@code Dataset.refresh}. A writer uses the format of libhdf5 1.10, creates its datasets,
+     * and calls {@code Hdf5File.startSwmr}.
+     */
+    public FileOptions withSwmr() {
+        return with(Flag.SWMR);
+    }
+
+    /** Makes new objects remember the order in which their links and attributes were created, and list them in it. */
+    public FileOptions withCreationOrder() {
+        return with(Flag.CREATION_ORDER);
+    }
+
+    /** Takes no lock on the file, for file systems that have none. Nothing then keeps two writers apart. */
+    public FileOptions withoutLocking() {
+        return with(Flag.NO_LOCKING);
+    }
+
+    /** Makes reading a virtual dataset fail if a source is missing. By default its elements read as the fill value. */
+    public FileOptions withRequiredSources() {
+        return with(Flag.REQUIRED_SOURCES);
+    }
+
+    /** Starts a new file with these bytes, which HDF5 ignores. Zeros pad them to a power of two, 512 or more. */
+    public FileOptions withUserBlock(byte[] bytes) {
+        return new FileOptions(flags, bytes.clone(), chunkCache, allowedFolders, transfer);
+    }
+
+    /** Sets the off-heap bytes in which the file keeps decoded chunks between reads: 32 MiB by default, 0 for none. */
+    public FileOptions withChunkCache(long bytes) {
+        if (bytes < 0) {
+            throw new IllegalArgumentException("The chunk cache cannot have " + bytes + " bytes");
+        }
+        return new FileOptions(flags, userBlock, bytes, allowedFolders, transfer);
+    }
+
+    /**
+     * Lets external links, external storage and virtual sources reach into one more folder and below. By
+     * default they reach only the file's own.
+     */
+    public FileOptions withAllowedFolder(Path folder) {
+        var more = new ArrayList<>(allowedFolders);
+        more.add(folder.toAbsolutePath());
+        return new FileOptions(flags, userBlock, chunkCache, List.copyOf(more), transfer);
+    }
+
+    /** Sets the options that every dataset of the file starts with. */
+    public FileOptions withTransfer(TransferOptions options) {
+        return new FileOptions(flags, userBlock, chunkCache, allowedFolders, requireNonNull(options));
+    }
+
+    /** Tells whether {@link #withSwmr} was called. */
+    public boolean swmr() {
+        return flags.contains(Flag.SWMR);
+    }
+
+    /** Tells whether {@link #withCreationOrder} was called. */
+    public boolean creationOrder() {
+        return flags.contains(Flag.CREATION_ORDER);
+    }
+
+    /** Tells whether the file is locked while it is open. */
+    public boolean locking() {
+        return !flags.contains(Flag.NO_LOCKING);
+    }
+
+    /** Tells whether {@link #withRequiredSources} was called. */
+    public boolean requiredSources() {
+        return flags.contains(Flag.REQUIRED_SOURCES);
+    }
+
+    /** Returns a copy of the bytes that a new file starts with. */
+    public byte[] userBlock() {
+        return userBlock.clone();
+    }
+
+    /** Returns the bytes of the chunk cache. */
+    public long chunkCache() {
+        return chunkCache;
+    }
+
+    /** Returns the folders that the file may reach besides its own. */
+    public List<Path> allowedFolders() {
+        return allowedFolders;
+    }
+
+    /** Returns the options that every dataset starts with. */
+    public TransferOptions transfer() {
+        return transfer;
+    }
+}
