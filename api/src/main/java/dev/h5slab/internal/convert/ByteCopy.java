@@ -1,13 +1,39 @@
 package dev.h5slab.internal.convert;
 
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** Copies values whose bytes stay the same. */
-record ByteCopy(long size) implements Operation.Elementwise {
+record ByteCopy(long size) implements Operation {
+    /** Up to this size, a loop of words beats a call of {@link MemorySegment#copy} for each value. */
+    private static final int LONGEST_IN_WORDS = 64;
+
+    /** By size, and made on first use. A race only makes one twice. */
+    private static final @Nullable Kernel[] KERNELS = new Kernel[LONGEST_IN_WORDS + 1];
+
     @Override
-    public boolean convert(MemorySegment src, long srcAt, MemorySegment dst, long dstAt) {
-        MemorySegment.copy(src, srcAt, dst, dstAt, size);
+    public boolean run(
+            MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count) {
+        if (srcStride == size && dstStride == size) {
+            MemorySegment.copy(src, srcAt, dst, dstAt, Math.multiplyExact(size, count));
+        } else if (size > 0 && size <= LONGEST_IN_WORDS) {
+            return kernel((int) size).run(src, srcAt, srcStride, dst, dstAt, dstStride, count);
+        } else {
+            for (int i = 0; i < count; i++) {
+                MemorySegment.copy(src, srcAt + i * srcStride, dst, dstAt + i * dstStride, size);
+            }
+        }
         return true;
+    }
+
+    private static Kernel kernel(int size) {
+        Kernel kernel = KERNELS[size];
+        if (kernel == null) {
+            var cell = new Cell(size, false);
+            kernel = new Kernel(cell, Word.SAME, cell, false);
+            KERNELS[size] = kernel;
+        }
+        return kernel;
     }
 
     @Override

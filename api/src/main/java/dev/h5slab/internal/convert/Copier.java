@@ -8,18 +8,21 @@ final class Copier {
     /** Members are converted one after the other over a block, which should stay in the first-level cache. */
     private static final int BLOCK_BYTES = 8192;
 
-    private static final int LONGEST_BLOCK = 1 << 16;
+    private static final int LONGEST_BLOCK = 1 << 20;
     private static final int SHORT_ROW = 16;
     private static final int TILE = 64;
 
     private final Step[] steps;
     private final boolean identity;
     private final long elementSize;
+    private final long block;
 
     Copier(List<Step> steps, boolean identity, long elementSize) {
         this.steps = steps.toArray(new Step[0]);
         this.identity = identity;
         this.elementSize = elementSize;
+        boolean onePass = steps.size() == 1 && steps.getFirst().repeat() == null;
+        this.block = onePass ? LONGEST_BLOCK : Math.max(TILE, BLOCK_BYTES / Math.max(1, elementSize));
     }
 
     boolean array(
@@ -46,6 +49,11 @@ final class Copier {
         if (left == 1) {
             return line(src, srcAt, axes.srcStride(axis), dst, dstAt, axes.dstStride(axis), axes.length(axis));
         }
+        int last = axes.rank() - 1;
+        if (left == 2 && isBulk(axes.srcStride(last), axes.dstStride(last)) && axes.length(axis) <= Integer.MAX_VALUE) {
+            var row = new ByteCopy(Math.multiplyExact(axes.length(last), elementSize));
+            return row.run(src, srcAt, axes.srcStride(axis), dst, dstAt, axes.dstStride(axis), (int) axes.length(axis));
+        }
         if (left == 2) {
             return plane(axes, axis, axis + 1, src, srcAt, dst, dstAt);
         }
@@ -58,8 +66,7 @@ final class Copier {
 
     private boolean plane(Axes axes, int slow, int fast, MemorySegment src, long srcAt, MemorySegment dst, long dstAt) {
         long width = axes.length(fast);
-        boolean bulk = isBulk(axes.srcStride(fast), axes.dstStride(fast)) && width * elementSize >= SHORT_ROW;
-        boolean turn = !bulk && width < SHORT_ROW && axes.length(slow) > width;
+        boolean turn = width < SHORT_ROW && axes.length(slow) > width;
         int down = turn ? fast : slow;
         int across = turn ? slow : fast;
         long rows = axes.length(down);
@@ -68,7 +75,7 @@ final class Copier {
         long dstPitch = axes.dstStride(down);
         long srcStride = axes.srcStride(across);
         long dstStride = axes.dstStride(across);
-        boolean transposed = srcPitch != 0 && Math.abs(srcPitch) < Math.abs(srcStride) && !bulk;
+        boolean transposed = srcPitch != 0 && Math.abs(srcPitch) < Math.abs(srcStride);
         long tileWidth = turn ? 4 * TILE : transposed ? TILE : columns;
         for (long top = 0; top < rows; top += TILE) {
             long bottom = Math.min(rows, top + TILE);
@@ -96,8 +103,6 @@ final class Copier {
             MemorySegment.copy(src, srcAt, dst, dstAt, Math.multiplyExact(count, elementSize));
             return true;
         }
-        boolean onePass = steps.length == 1 && steps[0].repeat() == null;
-        long block = onePass ? LONGEST_BLOCK : Math.max(TILE, BLOCK_BYTES / Math.max(1, elementSize));
         for (long done = 0; done < count; done += block) {
             int part = (int) Math.min(block, count - done);
             for (Step step : steps) {

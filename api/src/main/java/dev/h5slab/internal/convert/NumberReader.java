@@ -2,18 +2,24 @@ package dev.h5slab.internal.convert;
 
 import static dev.h5slab.type.Datatype.FLOAT64;
 import static dev.h5slab.type.Datatype.INT64;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.h5slab.type.Datatype;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
-/** Reads single numbers of one type as Java primitives. */
+/** Reads single numbers of one type as Java primitives. Integers of up to 8 bytes and common floats allocate nothing. */
 public final class NumberReader {
     private final Datatype type;
+    private final Cell cell;
+    private final @Nullable IntegerBits integer;
+    private final @Nullable FloatBits real;
 
     private NumberReader(Datatype type) {
         this.type = type;
+        this.cell = Cell.of(type);
+        this.integer = IntegerBits.of(type);
+        this.real = FloatBits.of(type);
     }
 
     /** Returns the reader of an integer, float, bitfield or enum, and refuses any other type. */
@@ -27,20 +33,37 @@ public final class NumberReader {
 
     /** Returns the nearest double, and throws if a finite value would become infinite. */
     public double getDouble(MemorySegment segment, long offset) {
-        return exactly(FLOAT64, segment, offset).get(JAVA_DOUBLE, 0);
+        if (real != null) {
+            return real.decode(Loop.load(segment, offset, cell));
+        }
+        if (integer != null) {
+            return integer.toDouble(integer.decode(Loop.load(segment, offset, cell)));
+        }
+        return Double.longBitsToDouble(exactly(FLOAT64, segment, offset));
     }
 
     /** Returns the value, and throws unless it is whole and within the range of a long. */
     public long getLong(MemorySegment segment, long offset) {
-        return exactly(INT64, segment, offset).get(JAVA_LONG, 0);
+        if (integer != null) {
+            long value = integer.decode(Loop.load(segment, offset, cell));
+            if (value >= 0 || integer.signed()) {
+                return value;
+            }
+        } else if (real != null) {
+            double value = real.decode(Loop.load(segment, offset, cell));
+            if (Math.rint(value) == value && value >= -0x1p63 && value < 0x1p63) {
+                return (long) value;
+            }
+        }
+        return exactly(INT64, segment, offset);
     }
 
-    private MemorySegment exactly(Datatype target, MemorySegment segment, long offset) {
+    private long exactly(Datatype target, MemorySegment segment, long offset) {
         MemorySegment result = MemorySegment.ofArray(new long[1]);
         Exact value = Exact.read(type, segment, offset);
         if (!value.write(target, false, result, 0)) {
             throw Scalars.misfit(value, target);
         }
-        return result;
+        return result.get(JAVA_LONG, 0);
     }
 }

@@ -31,8 +31,7 @@ final class Operations {
             if (source == null || target == null) {
                 return null;
             }
-            boolean same = source.size() == target.size() && source.padding() == target.padding();
-            return same ? new ByteCopy(from.size()) : new TextCopy(source, target);
+            return text(source, target);
         }
         if ((isBlob(from) && isByteArray(to)) || (isByteArray(from) && isBlob(to))) {
             return from.size() == to.size() ? new ByteCopy(from.size()) : null;
@@ -43,12 +42,38 @@ final class Operations {
             return null;
         }
         if (to instanceof EnumType named) {
-            return source instanceof IntegerType integer ? new EnumMapping(from, integer, named) : null;
+            return source instanceof IntegerType integer ? toEnum(from, integer, named) : null;
         }
-        if (source.equals(target) && source instanceof IntegerType integer && integer.precision() == 8 * from.size()) {
+        return numbers(source, target, saturate);
+    }
+
+    private static Operation text(FixedStringType from, FixedStringType to) {
+        if (from.size() == to.size() && from.padding() == to.padding()) {
             return new ByteCopy(from.size());
         }
-        return new WideNumbers(source, target, saturate, !saturate && !alwaysFits(source, target));
+        var general = new TextCopy(from, to);
+        Word word = ShortText.of(from, to);
+        return word == null ? general : new Kernel(from, word, to, general.mayFail());
+    }
+
+    private static Operation toEnum(Datatype from, IntegerType source, EnumType to) {
+        if (from instanceof EnumType named
+                && named.members().equals(to.members())
+                && source.signed() == to.base().signed()) {
+            return numbers(source, to.base(), false);
+        }
+        Word table = EnumTable.of(from, source, to);
+        return table == null ? new EnumMapping(from, source, to) : new Kernel(source, table, to.base(), true);
+    }
+
+    private static Operation numbers(Datatype source, Datatype target, boolean saturate) {
+        if (source.equals(target) && source instanceof IntegerType integer && integer.precision() == 8 * source.size()) {
+            return new ByteCopy(source.size());
+        }
+        Word word = NumberWords.between(source, target, saturate);
+        boolean lacksNan = source instanceof FloatType && target instanceof FloatType real && Exact.fractionBits(real) == 0;
+        boolean mayFail = lacksNan || (!saturate && !alwaysFits(source, target));
+        return word == null ? new WideNumbers(source, target, saturate, mayFail) : new Kernel(source, word, target, mayFail);
     }
 
     /** Returns the integer or float that a type stores, or null. */

@@ -111,9 +111,26 @@ public final class Scalars {
         if (!(value instanceof Number number)) {
             throw wrongClass(value, type, "a Number");
         }
-        if (!exact(number, type).write(type, false, segment, offset)) {
+        if (!setWord(type, segment, offset, number) && !exact(number, type).write(type, false, segment, offset)) {
             throw misfit(value, type);
         }
+    }
+
+    /** Stores a boxed primitive in a common type, and returns false for all else and for a misfit. */
+    private static boolean setWord(Datatype type, MemorySegment segment, long offset, Number number) {
+        boolean real = number instanceof Double || number instanceof Float;
+        boolean whole =
+                number instanceof Long || number instanceof Integer || number instanceof Short || number instanceof Byte;
+        Word word = real || whole ? NumberWords.between(real ? Datatype.FLOAT64 : INT64, type, false) : null;
+        if (word == null) {
+            return false;
+        }
+        long bits = real ? Double.doubleToRawLongBits(number.doubleValue()) : number.longValue();
+        if (!word.fits(bits)) {
+            return false;
+        }
+        Loop.store(segment, offset, Cell.of(type), word.convert(bits));
+        return true;
     }
 
     private static Exact exact(Number number, Datatype type) {

@@ -1,0 +1,120 @@
+package dev.h5slab.internal.convert;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import java.lang.constant.ConstantDescs;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandles;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one loop behind every fast conversion. As it stands it serves any recipe. {@link Variant} also loads its bytes
+ * again as hidden classes, each with a constant recipe and a profile of its own, which the JIT reduces to the loop that
+ * one would write by hand. So every access to memory belongs in this class, and it must have no lambda or nested class.
+ */
+final class Loop implements Line {
+    private static final ValueLayout.OfShort SHORT = JAVA_SHORT_UNALIGNED.withOrder(LITTLE_ENDIAN);
+    private static final ValueLayout.OfInt INT = JAVA_INT_UNALIGNED.withOrder(LITTLE_ENDIAN);
+    private static final ValueLayout.OfLong LONG = JAVA_LONG_UNALIGNED.withOrder(LITTLE_ENDIAN);
+
+    /** Null but in a clone. */
+    private static final @Nullable Recipe CONSTANT = classData();
+
+    private final Recipe given;
+
+    Loop(Recipe recipe) {
+        given = recipe;
+    }
+
+    private static @Nullable Recipe classData() {
+        try {
+            return MethodHandles.classData(MethodHandles.lookup(), ConstantDescs.DEFAULT_NAME, Recipe.class);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    @Override
+    public boolean run(
+            MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count) {
+        Recipe recipe = CONSTANT != null ? CONSTANT : given;
+        long srcStep = recipe.srcStride() == Recipe.ANY_STRIDE ? srcStride : recipe.srcStride();
+        long dstStep = recipe.dstStride() == Recipe.ANY_STRIDE ? dstStride : recipe.dstStride();
+        Cell from = recipe.from();
+        if (from.size() > Long.BYTES) {
+            for (int i = 0; i < count; i++) {
+                copy(src, srcAt + i * srcStep, dst, dstAt + i * dstStep, from.size());
+            }
+            return true;
+        }
+        Word word = recipe.word();
+        Cell to = recipe.to();
+        for (int i = 0; i < count; i++) {
+            long bits = load(src, srcAt + i * srcStep, from);
+            if (!word.fits(bits)) {
+                return false;
+            }
+            store(dst, dstAt + i * dstStep, to, word.convert(bits));
+        }
+        return true;
+    }
+
+    /** The last word overlaps the one before it, unless the size is a multiple of 8. */
+    private static void copy(MemorySegment src, long srcAt, MemorySegment dst, long dstAt, int size) {
+        int last = size - Long.BYTES;
+        for (int at = 0; at < last; at += Long.BYTES) {
+            dst.set(LONG, dstAt + at, src.get(LONG, srcAt + at));
+        }
+        dst.set(LONG, dstAt + last, src.get(LONG, srcAt + last));
+    }
+
+    /** Returns a cell of at most 8 bytes, with zeros above it. An odd size takes two accesses that overlap. */
+    static long load(MemorySegment segment, long at, Cell cell) {
+        int size = cell.size();
+        long bits;
+        if (size == Long.BYTES) {
+            bits = segment.get(LONG, at);
+        } else if (size >= Integer.BYTES) {
+            bits = segment.get(INT, at) & 0xFFFF_FFFFL;
+            int rest = size - Integer.BYTES;
+            if (rest > 0) {
+                bits |= (segment.get(INT, at + rest) & 0xFFFF_FFFFL) << (Byte.SIZE * rest);
+            }
+        } else if (size >= Short.BYTES) {
+            bits = segment.get(SHORT, at) & 0xFFFFL;
+            if (size > Short.BYTES) {
+                bits |= (segment.get(SHORT, at + 1) & 0xFFFFL) << Byte.SIZE;
+            }
+        } else {
+            bits = segment.get(JAVA_BYTE, at) & 0xFFL;
+        }
+        return cell.bigEndian() ? Long.reverseBytes(bits) >>> (Long.SIZE - Byte.SIZE * size) : bits;
+    }
+
+    /** Stores the low bytes of a value in a cell of at most 8 bytes. */
+    static void store(MemorySegment segment, long at, Cell cell, long value) {
+        int size = cell.size();
+        long bits = cell.bigEndian() ? Long.reverseBytes(value) >>> (Long.SIZE - Byte.SIZE * size) : value;
+        if (size == Long.BYTES) {
+            segment.set(LONG, at, bits);
+        } else if (size >= Integer.BYTES) {
+            segment.set(INT, at, (int) bits);
+            int rest = size - Integer.BYTES;
+            if (rest > 0) {
+                segment.set(INT, at + rest, (int) (bits >>> (Byte.SIZE * rest)));
+            }
+        } else if (size >= Short.BYTES) {
+            segment.set(SHORT, at, (short) bits);
+            if (size > Short.BYTES) {
+                segment.set(SHORT, at + 1, (short) (bits >>> Byte.SIZE));
+            }
+        } else {
+            segment.set(JAVA_BYTE, at, (byte) bits);
+        }
+    }
+}

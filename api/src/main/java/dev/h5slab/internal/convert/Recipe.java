@@ -1,0 +1,18 @@
+package dev.h5slab.internal.convert;
+
+/**
+ * All that a {@link Loop} can treat as constant. Cells of more than 8 bytes are copied as they are.
+ *
+ * @param srcStride the source's stride, or {@link #ANY_STRIDE}
+ * @param srcKind the class of the source's segment, so that each clone sees only one
+ */
+record Recipe(Cell from, Word word, Cell to, long srcStride, long dstStride, Class<?> srcKind, Class<?> dstKind) {
+    static final long ANY_STRIDE = Long.MIN_VALUE;
+
+    /** Past this, each value costs a cache line, and a constant stride gains too little for a class of its own. */
+    private static final long LONGEST_CONSTANT_STRIDE = 64;
+
+    static long classify(long stride) {
+        return stride >= -LONGEST_CONSTANT_STRIDE && stride <= LONGEST_CONSTANT_STRIDE ? stride : ANY_STRIDE;
+    }
+}
