@@ -93,7 +93,7 @@ public final class Slice {
         if (count == OPEN) {
             return new Slice(start, Math.multiplyExact(stride, step), OPEN, 1, false);
         }
-        return count <= 1 ? this : of(start, stride * Math.min(step, count), Math.ceilDiv(count, step), 1);
+        return count <= 1 ? this : of(start, step < count ? stride * step : 1, Math.ceilDiv(count, step), 1);
     }
 
     /**

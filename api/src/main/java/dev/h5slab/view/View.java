@@ -1,8 +1,6 @@
 package dev.h5slab.view;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.convert.Conversion;
-import dev.h5slab.internal.convert.MisfitException;
 import dev.h5slab.internal.convert.NumberReader;
 import dev.h5slab.internal.memory.Strides;
 import dev.h5slab.space.Selection;
@@ -350,7 +348,7 @@ public final class View {
 
     /**
      * Copies every element into a view of the same shape, converting as a read does: each member of the target is taken
-     * from this view's member of that name. The two views must not overlap.
+     * from this view's member of that name. The two views may overlap.
      *
      * @throws Hdf5Exception if a value does not fit the target's type
      */
@@ -360,18 +358,7 @@ public final class View {
 
     /** Copies as {@link #copyTo(View)} does, with a choice of what happens to numbers that do not fit. */
     public void copyTo(View target, Overflow overflow) {
-        if (!shape.equals(target.shape)) {
-            throw new IllegalArgumentException("Cannot copy the shape " + shape + " into the shape " + target.shape);
-        }
-        Conversion conversion = Conversion.reading(type, target.type, overflow);
-        if (shape.elementCount() > 0) {
-            Strides.checkDistinct(lengths, target.strides, target.type.size());
-            try {
-                conversion.copy(segment, origin, strides, target.segment, target.origin, target.strides, lengths);
-            } catch (MisfitException misfit) {
-                throw misfit.at(Strides.unravel(misfit.index(), lengths));
-            }
-        }
+        ViewCopy.copy(this, target, overflow);
     }
 
     @Override

@@ -16,22 +16,28 @@ record ByteCopy(long size) implements Operation {
             MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count) {
         if (srcStride == size && dstStride == size) {
             MemorySegment.copy(src, srcAt, dst, dstAt, Math.multiplyExact(size, count));
-        } else if (size > 0 && size <= LONGEST_IN_WORDS) {
-            return kernel((int) size).run(src, srcAt, srcStride, dst, dstAt, dstStride, count);
-        } else {
-            for (int i = 0; i < count; i++) {
-                MemorySegment.copy(src, srcAt + i * srcStride, dst, dstAt + i * dstStride, size);
-            }
+            return true;
+        }
+        Kernel kernel = kernel();
+        if (kernel != null) {
+            return kernel.run(src, srcAt, srcStride, dst, dstAt, dstStride, count);
+        }
+        for (int i = 0; i < count; i++) {
+            MemorySegment.copy(src, srcAt + i * srcStride, dst, dstAt + i * dstStride, size);
         }
         return true;
     }
 
-    private static Kernel kernel(int size) {
-        Kernel kernel = KERNELS[size];
+    /** Returns null if the values are too long for one. */
+    @Nullable
+    Kernel kernel() {
+        if (size == 0 || size > LONGEST_IN_WORDS) {
+            return null;
+        }
+        Kernel kernel = KERNELS[(int) size];
         if (kernel == null) {
-            var cell = new Cell(size, false);
-            kernel = new Kernel(cell, Word.SAME, cell, false);
-            KERNELS[size] = kernel;
+            kernel = Kernel.copying((int) size);
+            KERNELS[(int) size] = kernel;
         }
         return kernel;
     }

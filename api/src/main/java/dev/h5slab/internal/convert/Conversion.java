@@ -47,8 +47,9 @@ public final class Conversion {
         identity = unmoved == size && key.from().size() == size;
         setsEveryMember = matching.setsEveryMember();
         search = new MisfitSearch(steps);
-        if (identity) {
-            steps = List.of(new Step("", key.from(), 0, key.to(), 0, new ByteCopy(size), null));
+        Operation whole = identity ? new ByteCopy(size) : Kernel.fusing(steps);
+        if (whole != null) {
+            steps = List.of(new Step("", key.from(), 0, key.to(), 0, whole, null));
         }
         copier = new Copier(steps, identity, Math.max(size, key.from().size()));
     }

@@ -12,6 +12,9 @@ final class Copier {
     private static final int SHORT_ROW = 16;
     private static final int TILE = 64;
 
+    /** Values that lie a multiple of this apart compete for a few sets of the cache, so fewer of them stay in it. */
+    private static final int ALIASING_STRIDE = 1024;
+
     private final Step[] steps;
     private final boolean identity;
     private final long elementSize;
@@ -76,7 +79,10 @@ final class Copier {
         long srcStride = axes.srcStride(across);
         long dstStride = axes.dstStride(across);
         boolean transposed = srcPitch != 0 && Math.abs(srcPitch) < Math.abs(srcStride);
-        long tileWidth = turn ? 4 * TILE : transposed ? TILE : columns;
+        long tileWidth = turn || transposed ? 4 * TILE : columns;
+        if (transposed && srcStride % ALIASING_STRIDE == 0) {
+            tileWidth = TILE;
+        }
         for (long top = 0; top < rows; top += TILE) {
             long bottom = Math.min(rows, top + TILE);
             for (long column = 0; column < columns; column += tileWidth) {

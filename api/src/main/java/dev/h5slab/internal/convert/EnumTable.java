@@ -39,9 +39,9 @@ record EnumTable(IntegerBits from, long first, long[] results, boolean[] fitting
         Cell in = Cell.of(source);
         Cell out = Cell.of(to.base());
         for (int i = 0; i < results.length; i++) {
-            Loop.store(scratch, 0, in, bits.encode(first + i));
+            in.store(scratch, 0, bits.encode(first + i));
             fitting[i] = mapping.convert(scratch, 0, scratch, Long.BYTES);
-            results[i] = Loop.load(scratch, Long.BYTES, out);
+            results[i] = out.load(scratch, Long.BYTES);
         }
         return new EnumTable(bits, first, results, fitting, numbers, from instanceof EnumType);
     }

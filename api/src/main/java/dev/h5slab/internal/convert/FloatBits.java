@@ -82,7 +82,8 @@ enum FloatBits {
     }
 
     private static boolean isLike(FloatType type, FloatType standard) {
-        return type.size() == standard.size() && type.withOrder(standard.order()).equals(standard);
+        return type.size() == standard.size()
+                && type.withOrder(standard.order()).equals(standard);
     }
 
     abstract double decode(long bits);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * again as hidden classes, each with a constant recipe and a profile of its own, which the JIT reduces to the loop that
  * one would write by hand. So every access to memory belongs in this class, and it must have no lambda or nested class.
  */
-final class Loop implements Line {
+final class Loop implements Access {
     private static final ValueLayout.OfShort SHORT = JAVA_SHORT_UNALIGNED.withOrder(LITTLE_ENDIAN);
     private static final ValueLayout.OfInt INT = JAVA_INT_UNALIGNED.withOrder(LITTLE_ENDIAN);
     private static final ValueLayout.OfLong LONG = JAVA_LONG_UNALIGNED.withOrder(LITTLE_ENDIAN);
@@ -45,21 +45,64 @@ final class Loop implements Line {
         Recipe recipe = CONSTANT != null ? CONSTANT : given;
         long srcStep = recipe.srcStride() == Recipe.ANY_STRIDE ? srcStride : recipe.srcStride();
         long dstStep = recipe.dstStride() == Recipe.ANY_STRIDE ? dstStride : recipe.dstStride();
-        Cell from = recipe.from();
-        if (from.size() > Long.BYTES) {
+        Move first = recipe.moves().first();
+        if (first.from().size() > Long.BYTES) {
             for (int i = 0; i < count; i++) {
-                copy(src, srcAt + i * srcStep, dst, dstAt + i * dstStep, from.size());
+                copy(
+                        src,
+                        srcAt + i * srcStep,
+                        dst,
+                        dstAt + i * dstStep,
+                        first.from().size());
             }
             return true;
         }
-        Word word = recipe.word();
-        Cell to = recipe.to();
+        Move second = recipe.moves().second();
+        Move third = recipe.moves().third();
+        Move fourth = recipe.moves().fourth();
+        // Written out, since a method for one move would be compiled on its own and be too large to inline.
+        // Each address is an invariant plus a multiple of i, the form whose bounds the JIT checks once.
         for (int i = 0; i < count; i++) {
-            long bits = load(src, srcAt + i * srcStep, from);
-            if (!word.fits(bits)) {
+            long in = i * srcStep;
+            long out = i * dstStep;
+            long bits = load(src, srcAt + first.srcOffset() + in, first.from());
+            if (!first.word().fits(bits)) {
                 return false;
             }
-            store(dst, dstAt + i * dstStep, to, word.convert(bits));
+            store(dst, dstAt + first.dstOffset() + out, first.to(), first.word().convert(bits));
+            if (second != null) {
+                bits = load(src, srcAt + second.srcOffset() + in, second.from());
+                if (!second.word().fits(bits)) {
+                    return false;
+                }
+                store(
+                        dst,
+                        dstAt + second.dstOffset() + out,
+                        second.to(),
+                        second.word().convert(bits));
+            }
+            if (third != null) {
+                bits = load(src, srcAt + third.srcOffset() + in, third.from());
+                if (!third.word().fits(bits)) {
+                    return false;
+                }
+                store(
+                        dst,
+                        dstAt + third.dstOffset() + out,
+                        third.to(),
+                        third.word().convert(bits));
+            }
+            if (fourth != null) {
+                bits = load(src, srcAt + fourth.srcOffset() + in, fourth.from());
+                if (!fourth.word().fits(bits)) {
+                    return false;
+                }
+                store(
+                        dst,
+                        dstAt + fourth.dstOffset() + out,
+                        fourth.to(),
+                        fourth.word().convert(bits));
+            }
         }
         return true;
     }
@@ -73,8 +116,9 @@ final class Loop implements Line {
         dst.set(LONG, dstAt + last, src.get(LONG, srcAt + last));
     }
 
-    /** Returns a cell of at most 8 bytes, with zeros above it. An odd size takes two accesses that overlap. */
-    static long load(MemorySegment segment, long at, Cell cell) {
+    /** An odd size takes two accesses that overlap. */
+    @Override
+    public long load(MemorySegment segment, long at, Cell cell) {
         int size = cell.size();
         long bits;
         if (size == Long.BYTES) {
@@ -96,8 +140,8 @@ final class Loop implements Line {
         return cell.bigEndian() ? Long.reverseBytes(bits) >>> (Long.SIZE - Byte.SIZE * size) : bits;
     }
 
-    /** Stores the low bytes of a value in a cell of at most 8 bytes. */
-    static void store(MemorySegment segment, long at, Cell cell, long value) {
+    @Override
+    public void store(MemorySegment segment, long at, Cell cell, long value) {
         int size = cell.size();
         long bits = cell.bigEndian() ? Long.reverseBytes(value) >>> (Long.SIZE - Byte.SIZE * size) : value;
         if (size == Long.BYTES) {

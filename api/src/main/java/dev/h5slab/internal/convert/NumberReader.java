@@ -34,10 +34,10 @@ public final class NumberReader {
     /** Returns the nearest double, and throws if a finite value would become infinite. */
     public double getDouble(MemorySegment segment, long offset) {
         if (real != null) {
-            return real.decode(Loop.load(segment, offset, cell));
+            return real.decode(cell.load(segment, offset));
         }
         if (integer != null) {
-            return integer.toDouble(integer.decode(Loop.load(segment, offset, cell)));
+            return integer.toDouble(integer.decode(cell.load(segment, offset)));
         }
         return Double.longBitsToDouble(exactly(FLOAT64, segment, offset));
     }
@@ -45,12 +45,12 @@ public final class NumberReader {
     /** Returns the value, and throws unless it is whole and within the range of a long. */
     public long getLong(MemorySegment segment, long offset) {
         if (integer != null) {
-            long value = integer.decode(Loop.load(segment, offset, cell));
+            long value = integer.decode(cell.load(segment, offset));
             if (value >= 0 || integer.signed()) {
                 return value;
             }
         } else if (real != null) {
-            double value = real.decode(Loop.load(segment, offset, cell));
+            double value = real.decode(cell.load(segment, offset));
             if (Math.rint(value) == value && value >= -0x1p63 && value < 0x1p63) {
                 return (long) value;
             }

@@ -3,7 +3,11 @@ package dev.h5slab.internal.convert;
 import java.lang.foreign.MemorySegment;
 
 /** Converts one kind of atomic value. */
-interface Operation extends Line {
+interface Operation {
+    /** Converts {@code count} values. Returns false if one does not fit, leaving the target's values unspecified. */
+    boolean run(
+            MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count);
+
     boolean mayFail();
 
     /** An operation with no loop of its own. */

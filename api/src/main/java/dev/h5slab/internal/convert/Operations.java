@@ -67,13 +67,18 @@ final class Operations {
     }
 
     private static Operation numbers(Datatype source, Datatype target, boolean saturate) {
-        if (source.equals(target) && source instanceof IntegerType integer && integer.precision() == 8 * source.size()) {
+        if (source.equals(target)
+                && source instanceof IntegerType integer
+                && integer.precision() == 8 * source.size()) {
             return new ByteCopy(source.size());
         }
         Word word = NumberWords.between(source, target, saturate);
-        boolean lacksNan = source instanceof FloatType && target instanceof FloatType real && Exact.fractionBits(real) == 0;
+        boolean lacksNan =
+                source instanceof FloatType && target instanceof FloatType real && Exact.fractionBits(real) == 0;
         boolean mayFail = lacksNan || (!saturate && !alwaysFits(source, target));
-        return word == null ? new WideNumbers(source, target, saturate, mayFail) : new Kernel(source, word, target, mayFail);
+        return word == null
+                ? new WideNumbers(source, target, saturate, mayFail)
+                : new Kernel(source, word, target, mayFail);
     }
 
     /** Returns the integer or float that a type stores, or null. */

@@ -1,12 +1,12 @@
 package dev.h5slab.internal.convert;
 
 /**
- * All that a {@link Loop} can treat as constant. Cells of more than 8 bytes are copied as they are.
+ * All that a {@link Loop} can treat as constant.
  *
  * @param srcStride the source's stride, or {@link #ANY_STRIDE}
  * @param srcKind the class of the source's segment, so that each clone sees only one
  */
-record Recipe(Cell from, Word word, Cell to, long srcStride, long dstStride, Class<?> srcKind, Class<?> dstKind) {
+record Recipe(Moves moves, long srcStride, long dstStride, Class<?> srcKind, Class<?> dstKind) {
     static final long ANY_STRIDE = Long.MIN_VALUE;
 
     /** Past this, each value costs a cache line, and a constant stride gains too little for a class of its own. */

@@ -119,8 +119,10 @@ public final class Scalars {
     /** Stores a boxed primitive in a common type, and returns false for all else and for a misfit. */
     private static boolean setWord(Datatype type, MemorySegment segment, long offset, Number number) {
         boolean real = number instanceof Double || number instanceof Float;
-        boolean whole =
-                number instanceof Long || number instanceof Integer || number instanceof Short || number instanceof Byte;
+        boolean whole = number instanceof Long
+                || number instanceof Integer
+                || number instanceof Short
+                || number instanceof Byte;
         Word word = real || whole ? NumberWords.between(real ? Datatype.FLOAT64 : INT64, type, false) : null;
         if (word == null) {
             return false;
@@ -129,7 +131,7 @@ public final class Scalars {
         if (!word.fits(bits)) {
             return false;
         }
-        Loop.store(segment, offset, Cell.of(type), word.convert(bits));
+        Cell.of(type).store(segment, offset, word.convert(bits));
         return true;
     }
 

@@ -19,7 +19,7 @@ final class Variant {
     private static final Map<Recipe, Variant> ALL = new ConcurrentHashMap<>();
 
     private final Recipe recipe;
-    private volatile @Nullable Line clone;
+    private volatile @Nullable Access clone;
 
     /** Threads may lose each other's counts, which only delays the clone. */
     private long work;
@@ -44,8 +44,8 @@ final class Variant {
     }
 
     /** Returns the clone, or {@code general} while there has been too little work. */
-    Line loopFor(long moreWork, Line general) {
-        Line loop = clone;
+    Access loopFor(long moreWork, Access general) {
+        Access loop = clone;
         if (loop != null) {
             return loop;
         }
@@ -53,8 +53,8 @@ final class Variant {
         return work < WORTH_A_CLASS ? general : define(general);
     }
 
-    private synchronized Line define(Line general) {
-        Line loop = clone;
+    private synchronized Access define(Access general) {
+        Access loop = clone;
         if (loop == null) {
             try (InputStream template = Loop.class.getResourceAsStream("Loop.class")) {
                 // A class loader need not hand out its class files.
@@ -67,10 +67,10 @@ final class Variant {
         return loop;
     }
 
-    private Line instantiate(byte[] classFile) throws ReflectiveOperationException {
+    private Access instantiate(byte[] classFile) throws ReflectiveOperationException {
         Class<?> hidden = MethodHandles.lookup()
                 .defineHiddenClassWithClassData(classFile, recipe, true)
                 .lookupClass();
-        return (Line) hidden.getDeclaredConstructor(Recipe.class).newInstance(recipe);
+        return (Access) hidden.getDeclaredConstructor(Recipe.class).newInstance(recipe);
     }
 }

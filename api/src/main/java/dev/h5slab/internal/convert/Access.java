@@ -1,0 +1,16 @@
+package dev.h5slab.internal.convert;
+
+import java.lang.foreign.MemorySegment;
+
+/** What {@link Loop} shares with its clones, which are unrelated classes. */
+interface Access {
+    /** Does what {@link Operation#run} does. */
+    boolean run(
+            MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count);
+
+    /** Returns a cell of at most 8 bytes, with zeros above it. */
+    long load(MemorySegment segment, long at, Cell cell);
+
+    /** Stores the low bytes of a value in a cell of at most 8 bytes. */
+    void store(MemorySegment segment, long at, Cell cell, long value);
+}
