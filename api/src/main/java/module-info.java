@@ -15,6 +15,7 @@ module h5slab {
     exports dev.h5slab.image;
     exports dev.h5slab.space;
     exports dev.h5slab.storage;
+    exports dev.h5slab.table;
     exports dev.h5slab.type;
     exports dev.h5slab.view;
 }

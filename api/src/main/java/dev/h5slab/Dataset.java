@@ -8,6 +8,7 @@ import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.VirtualSources;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.stream.Sink;
 import dev.h5slab.internal.transfer.Chunks;
 import dev.h5slab.internal.transfer.MappedRoute;
 import dev.h5slab.internal.transfer.Transfer;
@@ -23,6 +24,7 @@ import dev.h5slab.storage.Storage;
 import dev.h5slab.storage.TransferOptions;
 import dev.h5slab.storage.VirtualSource;
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.RecordType;
 import dev.h5slab.view.View;
 import java.lang.foreign.SegmentAllocator;
 import java.util.ArrayList;
@@ -207,6 +209,30 @@ public final class Dataset extends Node implements Contents {
             }
             handle.resize(shape);
         });
+    }
+
+    /** Returns a scan of every row, to narrow with its {@code with} methods. */
+    public Scan scan() {
+        return new Scan(this);
+    }
+
+    /**
+     * Returns an appender of views along the first unlimited axis, or else the first that can grow.
+     *
+     * @throws IllegalArgumentException if the dataset cannot grow
+     */
+    public Appender<View> appender() {
+        return appender(Sink.growingAxis(handle.info()));
+    }
+
+    /** Returns an appender of views along one axis. */
+    public Appender<View> appender(int axis) {
+        return Appender.ofViews(this, axis);
+    }
+
+    /** Returns an appender of records to a one-dimensional compound. Members that they lack get the fill value. */
+    public <R extends Record> Appender<R> appender(RecordType<R> type) {
+        return Appender.ofRecords(this, type);
     }
 
     /** Catches up with what a SWMR writer in another process has flushed. */

@@ -104,6 +104,10 @@ final class Binder {
     }
 
     private Binding bind(String path, Class<?> kind, RecordComponent component, @Nullable Datatype given) {
+        if (!kind.isArray() && given instanceof ArrayType array && array.shape().elementCount() == 1) {
+            // pandas stores a lone column as an array of one.
+            return bind(path, kind, component, array.element());
+        }
         if (kind.isRecord()) {
             return switch (given) {
                 case null -> record(path, kind, null);

@@ -1,0 +1,157 @@
+package dev.h5slab;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.convert.Projection;
+import dev.h5slab.internal.file.Attachment;
+import dev.h5slab.internal.file.OpenFile;
+import dev.h5slab.internal.lib.Library;
+import dev.h5slab.internal.stream.Feed;
+import dev.h5slab.internal.stream.RecordFeed;
+import dev.h5slab.internal.stream.Sink;
+import dev.h5slab.internal.stream.Turn;
+import dev.h5slab.internal.stream.ValueFeed;
+import dev.h5slab.internal.stream.ViewFeed;
+import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.RecordType;
+import dev.h5slab.view.View;
+
+/**
+ * Adds rows to the end of a dataset. It gathers whole chunks, compresses them on other cores, and blocks when those
+ * fall behind. Threads may share it. Flushing or closing the file, and the JVM's exit, store what it holds.
+ *
+ * <p>If storing fails, the rows before the failure stay, and every later call throws.
+ *
+ * @param <T> what one call appends: a view or a record
+ */
+public final class Appender<T> implements AutoCloseable {
+    private final OpenFile file;
+    private final Feed<T> feed;
+    private final Turn turn = new Turn();
+    private final Attachment attachment = new Attachment() {
+        @Override
+        public void flush() {
+            store();
+        }
+
+        @Override
+        public void close() {
+            Appender.this.close();
+        }
+    };
+    private boolean closed;
+
+    private Appender(OpenFile file, Feed<T> feed) {
+        this.file = file;
+        this.feed = feed;
+    }
+
+    static Appender<View> ofViews(Dataset dataset, int axis) {
+        if (!dataset.type().isViewable()) {
+            throw new IllegalArgumentException("A view cannot hold " + dataset.type() + "; append records instead");
+        }
+        return attached(dataset, new ViewFeed(new Sink(dataset.handle, axis, dataset.type(), dataset.options())));
+    }
+
+    static <R extends Record> Appender<R> ofRecords(Dataset dataset, RecordType<R> wanted) {
+        if (dataset.shape().rank() != 1 || !(dataset.type() instanceof CompoundType stored)) {
+            throw new IllegalArgumentException("Records need a one-dimensional compound dataset, but " + dataset.path()
+                    + " holds " + dataset.type() + " in the shape " + dataset.shape());
+        }
+        RecordType<R> type = wanted.adaptedTo(stored);
+        CompoundType members = type.type();
+        if (!members.isViewable()) {
+            var sink = new Sink(dataset.handle, 0, stored, dataset.options());
+            return attached(
+                    dataset, new ValueFeed<>(sink, type, (rows, values) -> dataset.writeValues(rows, members, values)));
+        }
+        Datatype buffered =
+                stored.isViewable() ? stored : Projection.of(stored, members).packed();
+        return attached(dataset, RecordFeed.of(new Sink(dataset.handle, 0, buffered, dataset.options()), wanted));
+    }
+
+    private static <T> Appender<T> attached(Dataset dataset, Feed<T> feed) {
+        OpenFile file = dataset.handle.file();
+        Library.checkNotHeld();
+        var appender = new Appender<>(file, feed);
+        file.attach(appender.attachment);
+        return appender;
+    }
+
+    /**
+     * Copies a record, or a view, which the caller may then reuse. A view of the dataset's rank holds any number of
+     * rows, and a view without the appender's axis holds one. Data that is refused adds nothing, and the appender
+     * stays usable.
+     *
+     * @throws IllegalArgumentException if the shape or the type does not suit the dataset
+     * @throws IllegalStateException if the appender or its file is closed
+     * @throws Hdf5Exception if a value does not fit, the dataset is full, or earlier rows could not be stored
+     */
+    public void append(T data) {
+        requireNonNull(data, "data");
+        turn.take();
+        try {
+            if (closed) {
+                throw closedError();
+            }
+            feed.append(data);
+        } finally {
+            turn.leave();
+        }
+    }
+
+    /** Stores every row and flushes the file. SWMR readers then see them, and they outlive this process if it dies. */
+    public void flush() {
+        if (!store()) {
+            throw closedError();
+        }
+        file.flushLibrary();
+    }
+
+    /** Returns false if the appender is closed. */
+    private boolean store() {
+        Library.checkNotHeld();
+        turn.take();
+        try {
+            if (!closed) {
+                feed.store();
+            }
+            return !closed;
+        } finally {
+            turn.leave();
+        }
+    }
+
+    private IllegalStateException closedError() {
+        return new IllegalStateException(
+                file.isOpen() ? "The appender is closed" : "The file " + file.name() + " is closed");
+    }
+
+    /** Flushes, and frees the buffers. Closing again does nothing. */
+    @Override
+    public void close() {
+        Library.checkNotHeld();
+        turn.take();
+        try {
+            if (!closed) {
+                closed = true;
+                finish();
+            }
+        } finally {
+            turn.leave();
+        }
+    }
+
+    private void finish() {
+        try {
+            feed.store();
+            file.flushLibrary();
+        } finally {
+            feed.release();
+            // Last, so that a file that is closing meanwhile waits for these rows.
+            file.detach(attachment);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package dev.h5slab.internal.stream;
+
+import dev.h5slab.internal.convert.Conversion;
+import dev.h5slab.internal.convert.MisfitException;
+import dev.h5slab.internal.memory.Strides;
+import dev.h5slab.space.Shape;
+import dev.h5slab.view.View;
+import java.util.Arrays;
+
+/** Converts views into the bands of a ring. */
+public final class ViewFeed implements Feed<View> {
+    private final Sink sink;
+    private final Ring ring;
+    private final int axis;
+    private final long[] rowLengths;
+
+    public ViewFeed(Sink sink) {
+        this.sink = sink;
+        this.ring = new Ring(sink);
+        this.axis = sink.axis();
+        this.rowLengths = sink.shapeOf(1).toArray();
+    }
+
+    @Override
+    public void append(View view) {
+        ring.checkSound();
+        long[] lengths = withAxis(view.shape().toArray(), 1);
+        long[] strides = withAxis(view.byteStrides(), 0);
+        if (view.shape().isNull() || lengths.length != rowLengths.length || !isRows(lengths)) {
+            throw new IllegalArgumentException("Cannot append the shape " + view.shape() + " along axis " + axis
+                    + "; one row has the shape " + Shape.of(rowLengths) + ", with or without that axis");
+        }
+        Conversion conversion = Conversion.writing(view.type(), sink.type(), sink.overflow());
+        if (conversion.mayFail() && view.shape().elementCount() > 0) {
+            check(conversion, view);
+        }
+        long rows = lengths[axis];
+        ring.checkRoom(rows);
+        for (long done = 0; done < rows; done += lengths[axis]) {
+            Band band = ring.current();
+            lengths[axis] = Math.min(rows - done, band.room());
+            if (view.shape().elementCount() > 0) {
+                if (!conversion.setsEveryMember()) {
+                    band.fillNext(lengths);
+                }
+                long origin = view.origin() + done * strides[axis];
+                conversion.copy(view.segment(), origin, strides, band.memory(), band.end(), band.strides(), lengths);
+            }
+            ring.added(band, lengths[axis]);
+        }
+    }
+
+    private long[] withAxis(long[] values, long missing) {
+        if (values.length != rowLengths.length - 1) {
+            return values;
+        }
+        long[] longer = Arrays.copyOf(values, rowLengths.length);
+        System.arraycopy(values, axis, longer, axis + 1, values.length - axis);
+        longer[axis] = missing;
+        return longer;
+    }
+
+    private boolean isRows(long[] lengths) {
+        for (int k = 0; k < lengths.length; k++) {
+            if (k != axis && lengths[k] != rowLengths[k]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void check(Conversion conversion, View view) {
+        long[] lengths = view.shape().toArray();
+        try {
+            conversion.check(view.segment(), view.origin(), view.byteStrides(), lengths);
+        } catch (MisfitException misfit) {
+            throw sink.located(misfit.at(Strides.unravel(misfit.index(), lengths)));
+        }
+    }
+
+    @Override
+    public void store() {
+        ring.store();
+    }
+
+    @Override
+    public void release() {
+        ring.release();
+    }
+}

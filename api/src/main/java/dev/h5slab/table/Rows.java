@@ -1,0 +1,83 @@
+package dev.h5slab.table;
+
+import dev.h5slab.Dataset;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.RecordType;
+import dev.h5slab.view.View;
+import java.lang.foreign.Arena;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Moves records in and out of a dataset: through views if they have a fixed size, and else as Java values. */
+record Rows<R extends Record>(Dataset dataset, RecordType<R> type) {
+    static <R extends Record> Rows<R> of(Dataset dataset, CompoundType stored, RecordType<R> wanted) {
+        RecordType<R> type = wanted.adaptedTo(stored);
+        // The file's own type needs no conversion. A part of it is packed, so that the rest takes no memory.
+        return new Rows<>(
+                dataset,
+                type.type().equals(stored) ? type : type.withType(type.type().packed()));
+    }
+
+    boolean isViewable() {
+        return type.type().isViewable();
+    }
+
+    /** Returns these rows for one of several threads that already share the cores. */
+    Rows<R> singleThreaded() {
+        return new Rows<>(dataset.with(dataset.options().withParallelism(1)), type);
+    }
+
+    List<R> read(Selection selection) {
+        long count = selection.elementCount();
+        if (count >= Integer.MAX_VALUE) {
+            throw new IllegalArgumentException("A list cannot hold " + count + " rows; use a stream");
+        }
+        var records = new ArrayList<R>((int) count);
+        if (isViewable()) {
+            try (Arena arena = Arena.ofConfined()) {
+                View view = View.allocate(type.type(), Shape.of(count), arena);
+                dataset.read(selection, view);
+                type.forEach(view.segment(), 0, count, records::add);
+            }
+        } else {
+            for (Object value : dataset.select(selection).readValues(type.type())) {
+                if (value instanceof Map<?, ?> members) {
+                    records.add(type.fromValue(members));
+                } else {
+                    throw new IllegalStateException("A compound was read as " + value);
+                }
+            }
+        }
+        return Collections.unmodifiableList(records);
+    }
+
+    void scan(Slice range, Consumer<? super R> action) {
+        dataset.scan().withType(type.type()).withRows(range).forEach(batch -> {
+            View view = batch.view();
+            type.forEach(view.segment(), view.origin(), batch.size(), action);
+        });
+    }
+
+    void write(Selection selection, List<R> records) {
+        if (!isViewable()) {
+            dataset.writeValues(
+                    selection, type.type(), records.stream().map(type::toValue).toList());
+            return;
+        }
+        try (Arena arena = Arena.ofConfined()) {
+            View view = View.allocate(type.type(), Shape.of(records.size()), arena);
+            long offset = 0;
+            for (R record : records) {
+                type.set(view.segment(), offset, record);
+                offset += type.type().size();
+            }
+            dataset.write(selection, view);
+        }
+    }
+}

@@ -1,0 +1,203 @@
+package dev.h5slab.table;
+
+import dev.h5slab.Appender;
+import dev.h5slab.Dataset;
+import dev.h5slab.Group;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.RecordType;
+import dev.h5slab.view.View;
+import java.lang.foreign.SegmentAllocator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+/**
+ * A one-dimensional compound dataset whose rows are records. A table holds no rows and needs no closing, and threads
+ * may share it.
+ *
+ * {@snippet :
+ * record Trade(float price, @Text(1) String label, long amount) {}
+ *
+ * Table<Trade> trades = Table.create(file, "trades", Trade.class);
+ * try (Appender<Trade> appender = trades.appender()) {
+ *     appender.append(new Trade(9.5f, "B", 100));
+ * }
+ * double turnover = trades.stream().mapToDouble(t -> t.price() * t.amount()).sum();
+ * }
+ *
+ * @param <R> the record, which names all or some of the dataset's members
+ */
+public final class Table<R extends Record> {
+    private final Dataset dataset;
+    private final CompoundType stored;
+    private final Rows<R> rows;
+
+    private Table(Dataset dataset, CompoundType stored, RecordType<R> type) {
+        this.dataset = dataset;
+        this.stored = stored;
+        this.rows = Rows.of(dataset, stored, type);
+    }
+
+    /** Creates an empty, uncompressed table that can grow without bound. */
+    public static <R extends Record> Table<R> create(Group group, String path, Class<R> recordClass) {
+        return create(group, path, RecordType.of(recordClass));
+    }
+
+    /** Creates an empty table in chunked storage. It can grow without bound unless the storage has a maximum shape. */
+    public static <R extends Record> Table<R> create(Group group, String path, Class<R> recordClass, Storage storage) {
+        return create(group, path, RecordType.of(recordClass), storage);
+    }
+
+    /** Creates an empty, uncompressed table that can grow without bound. */
+    public static <R extends Record> Table<R> create(Group group, String path, RecordType<R> type) {
+        return create(group, path, type, Storage.chunked());
+    }
+
+    /** Creates an empty table in chunked storage. It can grow without bound unless the storage has a maximum shape. */
+    public static <R extends Record> Table<R> create(Group group, String path, RecordType<R> type, Storage storage) {
+        if (storage.layout() != Storage.Layout.CHUNKED) {
+            throw new IllegalArgumentException("A new table needs Storage.chunked() to grow, not " + storage);
+        }
+        Shape empty = Shape.of(0);
+        Storage growing = storage.maxShapeFor(empty).equals(empty) ? storage.unlimited(0) : storage;
+        return open(group.createDataset(path, type.type().packed(), empty, growing), type);
+    }
+
+    /**
+     * Returns the table over any one-dimensional compound dataset. Components meet members by name, and the dataset's
+     * widths, lengths and enum values apply.
+     *
+     * @throws IllegalArgumentException if the dataset is no table, or a component has no member that it can hold
+     */
+    public static <R extends Record> Table<R> open(Dataset dataset, Class<R> recordClass) {
+        return open(dataset, RecordType.of(recordClass));
+    }
+
+    /** Returns the table over a dataset, as {@link #open(Dataset, Class)} does. */
+    public static <R extends Record> Table<R> open(Dataset dataset, RecordType<R> type) {
+        if (dataset.shape().rank() != 1 || !(dataset.type() instanceof CompoundType stored)) {
+            throw new IllegalArgumentException("A table is a one-dimensional compound dataset, but " + dataset.path()
+                    + " holds " + dataset.type() + " in the shape " + dataset.shape());
+        }
+        return new Table<>(dataset, stored, type);
+    }
+
+    /** Returns the dataset, for its attributes, for {@link Dataset#scan() scans} and to refresh it. */
+    public Dataset dataset() {
+        return dataset;
+    }
+
+    /** Returns the number of rows, less those that an appender has yet to store. */
+    public long size() {
+        return dataset.shape().length(0);
+    }
+
+    /** Returns one row. */
+    public R get(long row) {
+        return rows.read(one(row)).getFirst();
+    }
+
+    /** Replaces one row. Members that the record does not name keep their values. */
+    public void set(long row, R record) {
+        rows.write(one(row), List.of(record));
+    }
+
+    /** Replaces the selected rows with as many records. If a record cannot be stored, none is. */
+    public void set(Selection selection, List<R> records) {
+        Selection bound = selection.within(dataset.shape());
+        if (bound.elementCount() != records.size()) {
+            throw new IllegalArgumentException(
+                    records.size() + " records cannot replace " + bound.elementCount() + " rows");
+        }
+        rows.write(bound, records);
+    }
+
+    private Selection one(long row) {
+        return Selection.of(Slice.range(Objects.checkIndex(row, size()), row + 1));
+    }
+
+    /** Returns every row, in an unmodifiable list. */
+    public List<R> toList() {
+        return stream().toList();
+    }
+
+    /** Returns the selected rows, such as a range or {@link Selection#indexes a list}, in the selection's order. */
+    public List<R> toList(Selection selection) {
+        return rows.read(selection.within(dataset.shape()));
+    }
+
+    /** Returns a lazy stream of the rows that the table has now. It takes constant memory, and splits at chunks. */
+    public Stream<R> stream() {
+        return stream(Slice.all());
+    }
+
+    /** Returns a lazy stream of a range of rows, which may have a step. */
+    public Stream<R> stream(Slice range) {
+        return StreamSupport.stream(new RowSpliterator<>(rows, range.within(size())), false);
+    }
+
+    /** Returns an appender of records. Members that the record does not name get the fill value. */
+    public Appender<R> appender() {
+        return dataset.appender(rows.type());
+    }
+
+    /** Drops every row from {@code size} on. Rows that an appender has yet to store will follow those that stay. */
+    public void truncate(long size) {
+        if (size < 0 || size > size()) {
+            throw new IllegalArgumentException("Cannot truncate " + size() + " rows to " + size);
+        }
+        dataset.resize(Shape.of(size));
+    }
+
+    /** Returns one fixed-size member of the selected rows, densely. The record need not name it. */
+    public View readColumn(String name, Selection selection, SegmentAllocator allocator) {
+        Selection bound = selection.within(dataset.shape());
+        View column = View.allocate(stored.member(name).type().toNative(), Shape.of(bound.elementCount()), allocator);
+        dataset.readColumns(bound, Map.of(name, column));
+        return column;
+    }
+
+    /** Replaces one member of the selected rows, and leaves the others as they are. */
+    public void writeColumn(String name, Selection selection, View values) {
+        dataset.writeColumns(selection, Map.of(name, values));
+    }
+
+    /**
+     * Returns the rows that hold a key, by binary search in an ascending column of numbers. Numbers compare by their
+     * exact values. If there is no such row, the range is empty and starts where the key belongs.
+     */
+    public Slice search(String column, Number key) {
+        return SortedColumn.ofNumbers(dataset, stored, column).equalTo(key);
+    }
+
+    /** Returns the rows of an ascending column of numbers that are at least {@code from} and less than {@code to}. */
+    public Slice search(String column, Number from, Number to) {
+        return SortedColumn.ofNumbers(dataset, stored, column).between(from, to);
+    }
+
+    /** Returns the rows that hold a key, by binary search in a column of text that ascends by its UTF-8 bytes. */
+    public Slice search(String column, String key) {
+        return SortedColumn.ofText(dataset, stored, column).equalTo(key);
+    }
+
+    /** Returns the rows of an ascending column of text that are at least {@code from} and less than {@code to}. */
+    public Slice search(String column, String from, String to) {
+        return SortedColumn.ofText(dataset, stored, column).between(from, to);
+    }
+
+    /** Writes the attributes by which PyTables and the C table API know a table. They stay true as it grows. */
+    public void writeTableAttributes(String title) {
+        TableAttributes.write(dataset.attributes(), stored, title);
+    }
+
+    @Override
+    public String toString() {
+        return "Table of " + rows.type().recordClass().getSimpleName() + " over " + dataset;
+    }
+}
