@@ -27,15 +27,25 @@ public record FloatType(
         long bias,
         boolean impliedBit)
         implements AtomicType {
-    /** Checks that the fields lie within the size, and that the exponent has at most 32 bits. */
+    /** Checks that the fields lie apart within the size, and that the exponent has at most 32 bits. */
     public FloatType {
         Bits.checkField(size, signPosition, 1);
         Bits.checkField(size, exponentPosition, exponentBits);
         Bits.checkField(size, mantissaPosition, mantissaBits);
+        if (overlap(signPosition, 1, exponentPosition, exponentBits)
+                || overlap(signPosition, 1, mantissaPosition, mantissaBits)
+                || overlap(exponentPosition, exponentBits, mantissaPosition, mantissaBits)) {
+            throw new IllegalArgumentException("The sign at bit " + signPosition + ", the exponent at bit "
+                    + exponentPosition + " and the mantissa at bit " + mantissaPosition + " overlap");
+        }
         if (exponentBits > Integer.SIZE || bias < 0 || bias > 0xFFFF_FFFFL) {
             throw new IllegalArgumentException("An exponent of " + exponentBits + " bits with bias " + bias);
         }
         order = Bits.order(size, order);
+    }
+
+    private static boolean overlap(long start, int width, long otherStart, int otherWidth) {
+        return start < otherStart + otherWidth && otherStart < start + width;
     }
 
     /** Returns the IEEE-style format with these widths, in native order and the fewest whole bytes. */
