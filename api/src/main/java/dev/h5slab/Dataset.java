@@ -275,4 +275,28 @@ public final class Dataset extends Node implements Contents {
         VirtualSources sources = handle.info().sources();
         return sources == null ? List.of() : handle.locked(() -> sources.missing(handle));
     }
+
+    /**
+     * Returns one axis, for its label and its scales.
+     *
+     * @throws IndexOutOfBoundsException if there is no such axis
+     */
+    public Axis axis(int index) {
+        return new Axis(this, index);
+    }
+
+    /**
+     * Marks this dataset as a scale, which gives the coordinates along other datasets' axes, or renames the scale.
+     *
+     * @param name the scale's name, which may be empty
+     * @throws IllegalArgumentException if it has scales itself, or its CLASS attribute says that it is something else
+     */
+    public void makeScale(String name) {
+        Scales.change(this, () -> Scales.make(this, name));
+    }
+
+    /** Returns the name of this scale, which may be the empty string; empty if this dataset is not a scale. */
+    public Optional<String> scaleName() {
+        return Scales.atomically(this, () -> Scales.name(this));
+    }
 }

@@ -1,0 +1,222 @@
+package dev.h5slab;
+
+import static dev.h5slab.type.FixedStringType.Padding.NULL_TERMINATED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.space.Shape;
+import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.FixedStringType;
+import dev.h5slab.type.ReferenceType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The attributes of the dimension scale convention. A dataset lists its scales, and each scale lists its users. */
+final class Scales {
+    private static final String CLASS = "CLASS";
+    private static final String SCALE_CLASS = "DIMENSION_SCALE";
+    private static final String NAME = "NAME";
+    private static final String SCALE_LIST = "DIMENSION_LIST";
+    private static final String USER_LIST = "REFERENCE_LIST";
+
+    /** Padded like the C struct, since libhdf5 reads the attribute into that. */
+    private static final Datatype USER = Datatype.compound()
+            .add("dataset", ReferenceType.OBJECT)
+            .add("dimension", Datatype.UINT32)
+            .toNative();
+
+    private record User(Dataset dataset, long axis) {}
+
+    private Scales() {}
+
+    /** Runs steps under the library's lock, so that no other thread's change falls between a read and a write. */
+    static <T> T atomically(Dataset dataset, Supplier<T> steps) {
+        return dataset.handle.locked(steps);
+    }
+
+    static void change(Dataset dataset, Runnable steps) {
+        dataset.handle.modify(_ -> steps.run());
+    }
+
+    static Optional<String> name(Dataset dataset) {
+        return isScale(dataset) ? Optional.of(text(dataset, NAME).orElse("")) : Optional.empty();
+    }
+
+    static void make(Dataset scale, String name) {
+        checkCanBeScale(scale);
+        if (name.isEmpty()) {
+            store(scale, NAME, Datatype.STRING, List.of());
+        } else {
+            setText(scale, NAME, name);
+        }
+        setText(scale, CLASS, SCALE_CLASS);
+    }
+
+    static void attach(Dataset dataset, int axis, Dataset scale) {
+        if (!scale.file().equals(dataset.file())) {
+            throw new IllegalArgumentException("The scale " + scale.path() + " is in another file");
+        }
+        if (scale.equals(dataset) || isScale(dataset)) {
+            throw new IllegalArgumentException(dataset.path() + " cannot both be a scale and have one");
+        }
+        checkCanBeScale(scale);
+        List<List<Dataset>> scales = of(dataset);
+        List<User> users = users(scale);
+        if (!users.contains(new User(dataset, axis))) {
+            users.add(new User(dataset, axis));
+            storeUsers(scale, users);
+        }
+        if (!isScale(scale)) {
+            setText(scale, CLASS, SCALE_CLASS);
+        }
+        if (!scales.get(axis).contains(scale)) {
+            scales.get(axis).add(scale);
+            storeScales(dataset, scales);
+        }
+    }
+
+    static void detach(Dataset dataset, int axis, Dataset scale) {
+        List<List<Dataset>> scales = of(dataset);
+        if (!scales.get(axis).removeIf(scale::equals)) {
+            throw new IllegalArgumentException(
+                    scale.path() + " is not attached to axis " + axis + " of " + dataset.path());
+        }
+        List<User> users = users(scale);
+        users.removeIf(new User(dataset, axis)::equals);
+        storeScales(dataset, scales);
+        storeUsers(scale, users);
+    }
+
+    /** Returns the scales of each axis, in lists that may be changed. */
+    static List<List<Dataset>> of(Dataset dataset) {
+        var scales = new ArrayList<List<Dataset>>();
+        for (Object stored : perAxis(dataset, SCALE_LIST)) {
+            if (!(stored instanceof List<?> references)) {
+                throw malformed(dataset, SCALE_LIST);
+            }
+            var ofAxis = new ArrayList<Dataset>();
+            for (Object reference : references) {
+                target(dataset, SCALE_LIST, reference).filter(Scales::isScale).ifPresent(ofAxis::add);
+            }
+            scales.add(ofAxis);
+        }
+        while (scales.size() < dataset.shape().rank()) {
+            scales.add(new ArrayList<>());
+        }
+        return scales;
+    }
+
+    private static void storeScales(Dataset dataset, List<List<Dataset>> scales) {
+        List<List<Reference>> references = scales.stream()
+                .map(ofAxis -> ofAxis.stream().map(Node::reference).toList())
+                .toList();
+        boolean needed = !references.stream().allMatch(List::isEmpty);
+        store(dataset, SCALE_LIST, Datatype.sequence(ReferenceType.OBJECT), needed ? references : List.of());
+    }
+
+    private static List<User> users(Dataset scale) {
+        var users = new ArrayList<User>();
+        Optional<Attribute> list = scale.attributes().find(USER_LIST);
+        if (list.isEmpty()) {
+            return users;
+        }
+        // Writers differ in what they call the two members.
+        if (!(list.get().type() instanceof CompoundType type) || type.names().size() != 2) {
+            throw malformed(scale, USER_LIST);
+        }
+        for (Object row : list.get().readValues()) {
+            if (!(row instanceof Map<?, ?> members && members.get(type.names().getLast()) instanceof Long axis)) {
+                throw malformed(scale, USER_LIST);
+            }
+            target(scale, USER_LIST, members.get(type.names().getFirst()))
+                    .ifPresent(dataset -> users.add(new User(dataset, axis)));
+        }
+        return users;
+    }
+
+    private static void storeUsers(Dataset scale, List<User> users) {
+        List<?> rows = users.stream()
+                .map(user -> Map.of("dataset", user.dataset().reference(), "dimension", user.axis()))
+                .toList();
+        store(scale, USER_LIST, USER, rows);
+    }
+
+    /** Returns the dataset that a stored reference points at; empty if that was deleted without being detached. */
+    private static Optional<Dataset> target(Dataset owner, String attribute, @Nullable Object stored) {
+        if (stored == null) {
+            return Optional.empty();
+        }
+        if (!(stored instanceof Reference reference)) {
+            throw malformed(owner, attribute);
+        }
+        try {
+            return reference.node() instanceof Dataset dataset ? Optional.of(dataset) : Optional.empty();
+        } catch (Hdf5Exception failure) {
+            if (failure.kind() != Hdf5Exception.Kind.NOT_FOUND) {
+                throw failure;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private static boolean isScale(Dataset dataset) {
+        return text(dataset, CLASS).equals(Optional.of(SCALE_CLASS));
+    }
+
+    private static void checkCanBeScale(Dataset scale) {
+        if (scale.attributes().contains(CLASS) && !isScale(scale)) {
+            throw new IllegalArgumentException(
+                    scale.path() + " cannot be a scale: its CLASS attribute says that it is something else");
+        }
+        if (!of(scale).stream().allMatch(List::isEmpty)) {
+            throw new IllegalArgumentException(scale.path() + " cannot both be a scale and have one");
+        }
+    }
+
+    private static Optional<String> text(Dataset dataset, String name) {
+        return dataset.attributes()
+                .find(name)
+                .filter(attribute -> attribute.shape().elementCount() == 1)
+                .map(attribute -> attribute.readValue() instanceof String text ? text : null);
+    }
+
+    /** Stores a C string of fixed size, the only kind that every reader of the convention takes. */
+    private static void setText(Dataset dataset, String name, String text) {
+        int bytes = text.getBytes(UTF_8).length;
+        FixedStringType type = bytes == text.length() ? Datatype.ascii(bytes + 1L) : Datatype.utf8(bytes + 1L);
+        dataset.attributes().set(name, type.withPadding(NULL_TERMINATED), Shape.SCALAR, List.of(text));
+    }
+
+    /** Returns an attribute's one value for each axis, or none if it is absent. */
+    static List<@Nullable Object> perAxis(Dataset dataset, String name) {
+        Optional<Attribute> attribute = dataset.attributes().find(name);
+        if (attribute.isEmpty()) {
+            return new ArrayList<>();
+        }
+        if (attribute.get().shape().elementCount() != dataset.shape().rank()) {
+            throw malformed(dataset, name);
+        }
+        return attribute.get().readValues();
+    }
+
+    /** Stores a list as an attribute. The convention has no empty lists: the attribute is absent instead. */
+    static void store(Dataset dataset, String name, Datatype type, List<?> values) {
+        if (!values.isEmpty()) {
+            dataset.attributes().set(name, type, Shape.of(values.size()), values);
+        } else if (dataset.attributes().contains(name)) {
+            dataset.attributes().delete(name);
+        }
+    }
+
+    static Hdf5Exception malformed(Dataset dataset, String attribute) {
+        return new Hdf5Exception(
+                Hdf5Exception.Kind.CORRUPT,
+                "The attribute " + attribute + " of " + dataset.path()
+                        + " does not have the type and shape that the dimension scale convention gives it");
+    }
+}
