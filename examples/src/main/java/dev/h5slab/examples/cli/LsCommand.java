@@ -1,0 +1,86 @@
+package dev.h5slab.examples.cli;
+
+import dev.h5slab.Hdf5File;
+import dev.h5slab.Node;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(name = "ls", description = "Show a file as a tree, with shapes, types, storage and attributes.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class LsCommand implements Callable<Integer> {
+    /** Deeper levels give their depth as a number, so that the output stays in proportion to the file. */
+    private static final int DEEPEST_INDENT = 40;
+
+    @ParentCommand
+    Main main;
+
+    @Mixin
+    Opening opening;
+
+    @Parameters(paramLabel = "FILE", arity = "1..*", description = "HDF5 files.")
+    List<String> files;
+
+    private boolean complete = true;
+
+    @Override
+    public Integer call() throws IOException {
+        for (String name : files) {
+            try (Hdf5File file = opening.open(name)) {
+                Listing.visit(file, entry -> show(name, entry));
+            } catch (RuntimeException failure) {
+                main.output().error(name + ": " + Failures.reason(failure));
+                complete = false;
+            }
+        }
+        return complete ? ExitCode.OK : Main.INCOMPLETE;
+    }
+
+    private void show(String file, Listing.Entry entry) throws IOException {
+        String name = entry.depth() == 0 ? file : entry.link().name();
+        String error = entry.error();
+        print(entry.depth(), name + (error == null ? attempt(() -> Descriptions.of(entry)) : failed(error)));
+        Node node = entry.node();
+        if (node != null && !entry.repeated()) {
+            showAttributes(node, entry.depth() + 1);
+        }
+    }
+
+    private void showAttributes(Node node, int depth) throws IOException {
+        try {
+            for (String name : node.attributes().names()) {
+                print(
+                        depth,
+                        "@" + name
+                                + attempt(
+                                        () -> Descriptions.of(node.attributes().get(name))));
+            }
+        } catch (RuntimeException failure) {
+            print(depth, "@" + failed(Failures.reason(failure)));
+        }
+    }
+
+    private String attempt(Supplier<String> description) {
+        try {
+            return description.get();
+        } catch (RuntimeException failure) {
+            return failed(Failures.reason(failure));
+        }
+    }
+
+    private String failed(String reason) {
+        complete = false;
+        return "  error: " + reason;
+    }
+
+    private void print(int depth, String text) throws IOException {
+        String indent = "  ".repeat(Math.min(depth, DEEPEST_INDENT));
+        main.output().line(indent + (depth > DEEPEST_INDENT ? "[" + depth + "] " : "") + text);
+    }
+}
