@@ -150,6 +150,13 @@
 
   <profiles>
     <profile>
+      <id>bench</id>
+      <modules>
+        <module>src/bench</module>
+      </modules>
+    </profile>
+
+    <profile>
       <!-- Maven's own JDK is too old, so compile and test with a newer one that is installed. -->
       <id>find-jdk</id>
       <activation>

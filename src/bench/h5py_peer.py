@@ -1,0 +1,180 @@
+"""Times one job through h5py: h5py_peer.py VERB NAME=VALUE... Prints the median milliseconds and a digest.
+
+H5py.java makes the arguments. Each verb's function does what is not timed, and returns the timed operation and
+a function that digests its result as Digests.java does.
+"""
+
+import statistics
+import sys
+import time
+import zlib
+from pathlib import Path
+from types import SimpleNamespace
+
+try:
+    import h5py
+    import hdf5plugin
+    import numpy as np
+except ImportError:
+    sys.exit(0)  # Printing nothing says that the peer is absent.
+
+DATASET = "data"
+BATCH = 65536
+CACHE = {"rdcc_nbytes": 32 << 20, "rdcc_nslots": 100_003}
+TYPES = {
+    "UINT8": "u1",
+    "UINT16": "<u2",
+    "INT32": "<i4",
+    "FLOAT32": "<f4",
+    "FLOAT64": "<f8",
+    "TICK": [("price", "<f4"), ("label", "S1"), ("amount", "<i8")],
+    "STRUCT": np.dtype([("price", "<f4"), ("label", "S2"), ("amount", "<i8")], align=True),
+    "PRICE": [("price", "<f4")],
+}
+FILTERS = {"NONE": {}, "GZIP": {"shuffle": True, "compression": "gzip", "compression_opts": 4}}
+
+
+def lengths(text):
+    return tuple(int(length) for length in text.split(",") if length)
+
+
+def allocate(job, count=1):
+    """Returns count of the job's regions, their shape, and the part of one that is not gaps (None for all)."""
+    element, shape, pitch = job.memory.split(":")
+    shape = lengths(shape)
+    memory = np.zeros((count, *shape[:-1], int(pitch)), TYPES[element])
+    return memory, shape, np.s_[..., : shape[-1]] if int(pitch) != shape[-1] else None
+
+
+def load(job):
+    (memory,), shape, part = allocate(job)
+    memory[part or ...] = np.fromfile(job.source, memory.dtype, np.prod(shape)).reshape(shape)
+    return memory, shape, part
+
+
+def digest(memory):
+    flat = memory.reshape(-1).view("u1")
+    if memory.dtype == TYPES["STRUCT"]:
+        flat.reshape(-1, 16)[:, 6:8] = 0
+    return f"{flat.size}:{zlib.crc32(flat)}"
+
+
+def read(job):
+    origins = np.loadtxt(job.origins, "i8", delimiter=",", ndmin=2).tolist()
+    memory, shape, part = allocate(job, len(origins))
+    dataset = h5py.File(job.file, **(CACHE if len(origins) > 1 else {}))[DATASET]
+    steps = (1, int(job.step), int(job.step))[: len(shape)]
+    selections = [tuple(slice(o, o + n * s, s) for o, n, s in zip(origin, shape, steps)) for origin in origins]
+
+    def direct():
+        dataset.read_direct(memory[0], None if shape == dataset.shape else selections[0], part)
+
+    def sliced():  # For small reads, slicing is h5py's fast path.
+        for i, selection in enumerate(selections):
+            memory[i] = dataset[selection]
+
+    return sliced if np.prod(shape) < 1000 else direct, lambda _: digest(memory)
+
+
+def points(job):
+    coordinates = np.loadtxt(job.origins, "u8", delimiter=",", ndmin=2)
+    (memory,), shape, _ = allocate(job)
+    dataset = h5py.File(job.file, **CACHE)[DATASET]
+    memory_space, file_space = h5py.h5s.create_simple(shape), dataset.id.get_space()
+
+    def run():
+        file_space.select_elements(coordinates)
+        dataset.id.read(memory_space, file_space, memory)
+
+    return run, lambda _: digest(memory)
+
+
+def create(file, job, shape):
+    unlimited = (None,) if job.stored == "TICK" else None
+    options = {"chunks": lengths(job.chunk) or None, "maxshape": unlimited, **FILTERS[job.codec]}
+    return file.create_dataset(DATASET, shape, TYPES[job.stored], **options)
+
+
+def write(job):
+    memory, shape, part = load(job)
+
+    def run():
+        with h5py.File(job.file, "w") as file:
+            create(file, job, shape).write_direct(memory, part)
+
+    return run, lambda _: "written"
+
+
+def append(job):
+    memory, _, _ = load(job)
+
+    def run():
+        with h5py.File(job.file, "w") as file:
+            dataset = create(file, job, (0,))
+            for first in range(0, len(memory), BATCH):
+                batch = memory[first : first + BATCH]
+                dataset.resize((first + len(batch),))
+                dataset.write_direct(batch, None, np.s_[first:])
+
+    return run, lambda _: "written"
+
+
+def records(job):
+    """Sums columns of batches with NumPy, since no user of h5py would make an object of each row."""
+    dataset = h5py.File(job.file)[DATASET]
+
+    def run():
+        total = 0
+        for first in range(0, len(dataset), BATCH):
+            rows = dataset[first : first + BATCH]
+            columns = rows["price"].view("<i4"), rows["label"].view("u1"), rows["amount"]
+            total += sum(int(column.sum(dtype="i8")) for column in columns)
+        return total
+
+    return run, str
+
+
+def find(job):
+    def run():
+        found = []
+
+        def visit(path, node):
+            if isinstance(node, h5py.Dataset) and any("att" in name for name in node.attrs):
+                found.append("/" + path)
+
+        with h5py.File(job.file) as file:
+            file.visititems(visit)
+        return found
+
+    return run, lambda found: digest(np.frombuffer("\n".join(sorted(found)).encode(), "u1"))
+
+
+def repeat(operation, seconds, output):
+    """Runs the operation at least once. Returns its times and its last result."""
+    times, end = [], time.perf_counter() + seconds
+    while True:
+        if output:
+            output.unlink(missing_ok=True)
+        start = time.perf_counter()
+        result = operation()
+        times.append(time.perf_counter() - start)
+        if time.perf_counter() >= end:
+            return times, result
+
+
+def main(verb, *arguments):
+    if verb == "versions":
+        print(f"h5py {h5py.__version__} with libhdf5 {h5py.version.hdf5_version} and hdf5plugin {hdf5plugin.version}")
+        return
+    job = SimpleNamespace(**dict(argument.split("=", 1) for argument in arguments))
+    prepare = {each.__name__: each for each in (read, points, write, append, records, find)}[verb]
+    operation, summarise = prepare(job)
+    output = Path(job.file) if prepare in (write, append) else None
+    if float(job.warm_up) > 0:
+        repeat(operation, float(job.warm_up), output)
+    times, result = repeat(operation, float(job.seconds), output)
+    print(statistics.median(times) * 1000, summarise(result), sep="\t")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

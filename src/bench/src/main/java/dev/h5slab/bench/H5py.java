@@ -1,0 +1,116 @@
+package dev.h5slab.bench;
+
+import dev.h5slab.bench.job.Job;
+import dev.h5slab.bench.job.Region;
+import dev.h5slab.bench.job.Workloads;
+import dev.h5slab.space.Shape;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Runs h5py_peer.py, to which a job goes as name=value arguments. */
+final class H5py {
+    static final String ABSENT = "absent: no Python with h5py and hdf5plugin; name one with --python";
+
+    private final String python;
+    private final Workloads workloads;
+    private @Nullable String versions;
+
+    H5py(String python, Workloads workloads) {
+        this.python = python;
+        this.workloads = workloads;
+    }
+
+    /** Returns the versions of h5py and its companions, or {@link #ABSENT}. */
+    String versions() throws InterruptedException {
+        if (versions == null) {
+            try {
+                String printed = Processes.output(command("versions"));
+                versions = printed.isEmpty() ? ABSENT : printed;
+            } catch (IOException _) {
+                versions = ABSENT;
+            }
+        }
+        return versions;
+    }
+
+    boolean isAbsent() throws InterruptedException {
+        return versions().equals(ABSENT);
+    }
+
+    List<String> firstValue(Path file) {
+        String program = "import sys, h5py; print(h5py.File(sys.argv[1])['" + Job.DATASET + "'][0, 0, 0])";
+        return List.of(python, "-c", program, file.toString());
+    }
+
+    Outcome time(Job job, double warmUp, double seconds) throws IOException, InterruptedException {
+        if (isAbsent()) {
+            return Outcome.without(ABSENT);
+        }
+        List<String> command = describe(job);
+        command.addAll(List.of("warm_up=" + warmUp, "seconds=" + seconds));
+        String[] printed = Processes.output(command).split("\t", 2);
+        return new Outcome(Double.parseDouble(printed[0]), printed[1], 0);
+    }
+
+    private List<String> describe(Job job) throws IOException {
+        return switch (job) {
+            case Job.Read read ->
+                command(
+                        "read",
+                        "file=" + read.input().file(),
+                        "origins=" + save(read.origins()),
+                        "step=" + read.step(),
+                        "memory=" + describe(read.memory()));
+            case Job.Points points ->
+                command(
+                        "points",
+                        "file=" + points.input().file(),
+                        "origins=" + save(points.points()),
+                        "memory=" + describe(points.memory()));
+            case Job.Write write -> describe("write", write);
+            case Job.Append append -> describe("append", append.table());
+            case Job.Records records ->
+                command("records", "file=" + records.input().file());
+            case Job.Find find -> command("find", "file=" + find.file());
+        };
+    }
+
+    private List<String> describe(String verb, Job.Write job) {
+        Shape chunk = job.chunk();
+        return command(
+                verb,
+                "file=" + job.file(),
+                "source=" + job.source(),
+                "memory=" + describe(job.memory()),
+                "stored=" + job.stored(),
+                "chunk=" + (chunk == null ? "" : describe(chunk)),
+                "codec=" + job.codec());
+    }
+
+    private static String describe(Region region) {
+        return region.element() + ":" + describe(region.shape()) + ":" + region.pitch();
+    }
+
+    private static String describe(Shape shape) {
+        return Arrays.stream(shape.toArray()).mapToObj(Long::toString).collect(Collectors.joining(","));
+    }
+
+    private Path save(List<long[]> origins) throws IOException {
+        List<String> lines =
+                origins.stream().map(origin -> describe(Shape.of(origin))).toList();
+        return Files.write(workloads.scratch("origins.csv"), lines);
+    }
+
+    private List<String> command(String... arguments) {
+        var command = new ArrayList<>(
+                List.of(python, Processes.HOME.resolve("h5py_peer.py").toString()));
+        command.addAll(List.of(arguments));
+        return command;
+    }
+}

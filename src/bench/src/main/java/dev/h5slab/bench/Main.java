@@ -1,0 +1,153 @@
+package dev.h5slab.bench;
+
+import dev.h5slab.bench.job.Codec;
+import dev.h5slab.bench.job.Job;
+import dev.h5slab.bench.job.Peer;
+import dev.h5slab.bench.job.Workload;
+import dev.h5slab.bench.job.Workloads;
+import dev.h5slab.bench.report.Chart;
+import dev.h5slab.bench.report.Line;
+import dev.h5slab.bench.report.Measure;
+import dev.h5slab.bench.report.Report;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+
+/** Runs what the command line names. It fails if a contender does or two results differ, never for being slow. */
+public final class Main {
+    private static final int FAILED = 1;
+    private static final int MISUSED = 2;
+
+    private final Settings settings;
+    private final Workloads workloads;
+    private final H5py h5py;
+    private final Timer timer;
+    private final Report report = new Report();
+
+    private Main(Settings settings) {
+        this.settings = settings;
+        this.workloads = new Workloads(Processes.HOME.resolve("target").toAbsolutePath(), settings.scale);
+        this.h5py = new H5py(settings.python, workloads);
+        this.timer = new Timer(settings, workloads, h5py);
+    }
+
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        Locale.setDefault(Locale.ROOT);
+        // JMH's lock is for the whole machine, and would fail a run because another checkout has one going.
+        System.setProperty("jmh.ignoreLock", "true");
+        var settings = new Settings();
+        var commandLine = new CommandLine(settings).setCaseInsensitiveEnumValuesAllowed(true);
+        try {
+            commandLine.parseArgs(arguments);
+            if (settings.help) {
+                commandLine.usage(System.out);
+            } else if (settings.chart != null) {
+                System.out.print(Chart.svg(Line.parseAll(Files.readAllLines(settings.chart))));
+            } else if (!(settings.scale > 0 && settings.seconds >= 0)) {
+                throw new IllegalArgumentException("The scale must be above 0, and the seconds at least 0");
+            } else if (settings.list) {
+                new Main(settings).list();
+            } else if (!new Main(settings).run(String.join(" ", arguments))) {
+                System.exit(FAILED);
+            }
+        } catch (CommandLine.ParameterException | IllegalArgumentException e) {
+            System.err.println(e.getMessage());
+            System.exit(MISUSED);
+        }
+    }
+
+    private void list() {
+        for (Workload workload : workloads.all()) {
+            String group = workload.group().name().toLowerCase(Locale.ROOT);
+            System.out.printf("%-18s %-8s %s%n", workload.name(), group, workload.description());
+        }
+        Scaling.NAMES.forEach(name -> System.out.printf("%-18s scaling%n", name));
+    }
+
+    private boolean run(String arguments) throws IOException, InterruptedException {
+        var names = new LinkedHashSet<String>();
+        (settings.names.isEmpty() ? List.of("main") : settings.names).forEach(name -> names.addAll(expand(name)));
+        for (String name : names) {
+            try {
+                run(name, new Scaling(settings, workloads, timer, report));
+            } catch (IllegalStateException e) {
+                report.fail(name + ": " + e.getMessage());
+            }
+        }
+        timer.clearScratch();
+        String machine = Machine.describe() + (report.hasTimed(Peer.H5PY) ? "; " + h5py.versions() : "");
+        Path folder = workloads.work().resolve("results");
+        report.save(folder, workloads.all(), ("src/bench/run " + arguments).strip(), machine, settings.scale);
+        System.err.println("The tables and the chart are in " + folder);
+        report.print();
+        return report.isSound();
+    }
+
+    private List<String> expand(String name) {
+        return switch (name) {
+            case "main" -> namesIn(Workload.Group.MAIN);
+            case "general" -> namesIn(Workload.Group.GENERAL);
+            case "scaling" -> Scaling.NAMES;
+            case "all" ->
+                Stream.of("main", "general", "scaling")
+                        .flatMap(group -> expand(group).stream())
+                        .toList();
+            default ->
+                List.of(
+                        Scaling.NAMES.contains(name)
+                                ? name
+                                : workloads.named(name).name());
+        };
+    }
+
+    private List<String> namesIn(Workload.Group group) {
+        return workloads.all().stream()
+                .filter(workload -> workload.group() == group)
+                .map(Workload::name)
+                .toList();
+    }
+
+    private void run(String name, Scaling scaling) throws IOException, InterruptedException {
+        switch (name) {
+            case "threads" -> scaling.threads();
+            case "callers" -> scaling.callers();
+            case "memory" -> scaling.memory();
+            case "stream" -> scaling.stream();
+            case Launch.NAME -> new Launch(settings, workloads, h5py, report).run();
+            case "growth" -> {
+                scaling.growth();
+                for (String large : namesIn(Workload.Group.GROWTH)) {
+                    if (large.endsWith("-10x")) {
+                        compare(workloads.named(large));
+                    }
+                }
+            }
+            default -> compare(workloads.named(name));
+        }
+    }
+
+    private void compare(Workload workload) throws IOException, InterruptedException {
+        Outcome h5slab = timer.h5slab(workload);
+        if (!h5slab.isTimed()) {
+            report.fail(workload.name() + ": h5slab " + h5slab.text());
+        } else if (settings.alone) {
+            report.add(new Measure(workload.name(), workload.description(), h5slab.millis(), "ms", ""));
+        }
+        for (Peer peer : settings.peersOf(workload)) {
+            Outcome outcome = timer.peer(workload, peer).checkedAgainst(h5slab);
+            String note = outcome.isTimed() ? "" : outcome.text();
+            report.add(new Line(workload.name(), peer.label(), outcome.millis(), h5slab.millis(), note));
+            boolean compresses = workload.job() instanceof Job.Write write && write.codec() != Codec.NONE;
+            if (compresses && peer == workload.peer() && outcome.isTimed() && h5slab.isTimed()) {
+                String what = "Size of the file of `" + workload.name() + "`, against " + peer.label() + "'s";
+                double percent = 100.0 * h5slab.fileBytes() / outcome.fileBytes();
+                report.add(new Measure("size", what, percent, "%", "at most 102"));
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.h5slab.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Starts the processes that JMH does not. */
+final class Processes {
+    /** The module's folder, which src/bench/run names. */
+    static final Path HOME = Path.of(System.getProperty("bench.home", "src/bench"));
+
+    static final List<String> JVM_OPTIONS = List.of(
+            "--enable-native-access=ALL-UNNAMED",
+            "-Dbench.jni="
+                    + HOME.resolve("target/jni/org/bytedeco/hdf5/linux-x86_64").toAbsolutePath());
+
+    private Processes() {}
+
+    static List<String> java(List<String> options, Class<?> main, Object... arguments) {
+        var command = new ArrayList<String>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(JVM_OPTIONS);
+        command.addAll(options);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        Stream.of(arguments).map(String::valueOf).forEach(command::add);
+        return command;
+    }
+
+    /** Runs a command that must succeed, and returns what it printed. */
+    static String output(List<String> command) throws IOException, InterruptedException {
+        Process process = start(command);
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        finish(process, command);
+        return output.strip();
+    }
+
+    static Process start(List<String> command) throws IOException {
+        return new ProcessBuilder(command)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+    }
+
+    static void finish(Process process, List<String> command) throws InterruptedException {
+        if (process.waitFor() != 0) {
+            throw new IllegalStateException("Exit status " + process.exitValue() + " from " + command.getFirst());
+        }
+    }
+}

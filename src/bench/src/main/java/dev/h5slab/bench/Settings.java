@@ -1,0 +1,86 @@
+package dev.h5slab.bench;
+
+import dev.h5slab.bench.job.Peer;
+import dev.h5slab.bench.job.Workload;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The command line. */
+@Command(
+        name = "src/bench/run",
+        sortOptions = false,
+        description = "Times h5slab beside its peers. Ends with lines of: workload, peer, peer_ms, h5slab_ms, ratio.")
+final class Settings {
+    @Parameters(
+            paramLabel = "WORKLOAD",
+            description = "Workloads, or the groups main (the default), general, scaling and all.")
+    List<String> names = new ArrayList<>();
+
+    @Option(names = "--list", description = "List the workloads.")
+    boolean list;
+
+    @Option(
+            names = "--scale",
+            defaultValue = "${env:BENCH_SCALE:-1}",
+            description = "Multiplies the size of the inputs. Default: BENCH_SCALE, or 1.")
+    double scale;
+
+    @Option(names = "--target", description = "Run only the peer against which a workload's target is set.")
+    boolean targetOnly;
+
+    @Option(
+            names = "--peers",
+            split = ",",
+            paramLabel = "PEER",
+            description = "Some of libhdf5, jni, jhdf and h5py. Default: all for main, libhdf5 for the rest.")
+    List<Peer> peers = new ArrayList<>();
+
+    @Option(names = "--alone", description = "Run h5slab without a peer, and so without a check.")
+    boolean alone;
+
+    @Option(
+            names = "--seconds",
+            defaultValue = "1",
+            description = "How long each contender is timed, after a warm-up in proportion. 0 runs it once, cold.")
+    double seconds;
+
+    @Option(
+            names = "--python",
+            defaultValue = "${env:BENCH_PYTHON:-python3}",
+            description = "A Python with h5py and hdf5plugin. Default: BENCH_PYTHON, or python3.")
+    String python = "";
+
+    @Option(names = "--jvm", paramLabel = "OPTION", description = "An option for the JVMs that time h5slab.")
+    List<String> jvmOptions = new ArrayList<>();
+
+    @Option(names = "--profiler", description = "A JMH profiler for h5slab, such as stack, gc or jfr.")
+    @Nullable
+    String profiler;
+
+    @Option(names = "--chart", paramLabel = "FILE", description = "Only print the SVG chart of a file's result lines.")
+    @Nullable
+    Path chart;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    List<Peer> peersOf(Workload workload) {
+        if (alone) {
+            return List.of();
+        }
+        if (!peers.isEmpty()) {
+            return peers;
+        }
+        return targetOnly || workload.group() != Workload.Group.MAIN
+                ? List.of(workload.peer())
+                : List.of(Peer.values());
+    }
+}

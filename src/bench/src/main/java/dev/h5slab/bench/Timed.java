@@ -1,0 +1,117 @@
+package dev.h5slab.bench;
+
+import dev.h5slab.bench.contender.Contender;
+import dev.h5slab.bench.contender.H5slabContender;
+import dev.h5slab.bench.contender.Trial;
+import dev.h5slab.bench.contender.UnableException;
+import dev.h5slab.bench.job.Job;
+import dev.h5slab.bench.job.Peer;
+import dev.h5slab.bench.job.Workload;
+import dev.h5slab.bench.job.Workloads;
+import dev.h5slab.storage.FileOptions;
+import dev.h5slab.storage.TransferOptions;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.infra.ThreadParams;
+
+/** The JMH benchmark: one contender doing one workload. It leaves a digest of its result for {@link Timer}. */
+@State(Scope.Thread)
+@SuppressWarnings("NullAway.Init") // JMH calls prepare first
+public class Timed {
+    static final String H5SLAB = "h5slab";
+
+    @Param("")
+    public String work = "";
+
+    @Param("1")
+    public double scale;
+
+    @Param("")
+    public String workload = "";
+
+    @Param(H5SLAB)
+    public String contender = H5SLAB;
+
+    /** h5slab's parallelism, or 0 for its default. */
+    @Param("0")
+    public int parallelism;
+
+    private Path outcome;
+    private Path output;
+    private boolean writes;
+    private Trial trial;
+
+    /** Where a caller leaves its digest, or the reason why it has none. */
+    static Path outcome(Workloads workloads, int caller) {
+        return workloads.scratch("outcome-" + caller);
+    }
+
+    /** The copy of the input that every caller but the first reads. */
+    static Path copy(Workloads workloads) {
+        return workloads.scratch("copy.h5");
+    }
+
+    /** The smaller of two sizes would fit in the chunk cache, so growth is measured without one. */
+    static FileOptions options(Workload workload) {
+        FileOptions defaults = FileOptions.defaults();
+        return workload.group() == Workload.Group.GROWTH ? defaults.withChunkCache(0) : defaults;
+    }
+
+    @Setup
+    public void prepare(ThreadParams thread) throws IOException {
+        var workloads = new Workloads(Path.of(work), scale);
+        Workload chosen = workloads.named(workload);
+        Job job = chosen.job();
+        if (thread.getThreadIndex() > 0 && job instanceof Job.Read read) {
+            job = read.from(copy(workloads));
+        }
+        outcome = outcome(workloads, thread.getThreadIndex());
+        output = workloads.output();
+        writes = job instanceof Job.Write || job instanceof Job.Append;
+        try {
+            trial = contender(chosen).prepare(job);
+        } catch (UnableException e) {
+            Files.writeString(outcome, String.valueOf(e.getMessage()));
+            throw e;
+        }
+    }
+
+    private Contender contender(Workload chosen) {
+        if (!contender.equals(H5SLAB)) {
+            return Contender.of(Peer.valueOf(contender.toUpperCase(Locale.ROOT)));
+        }
+        FileOptions options = options(chosen);
+        if (parallelism > 0) {
+            options = options.withTransfer(TransferOptions.defaults().withParallelism(parallelism));
+        }
+        return new H5slabContender(options, Arena.ofConfined());
+    }
+
+    /** Freeing the last file's pages is no part of writing the next. */
+    @Setup(Level.Invocation)
+    public void removeOutput() throws IOException {
+        if (writes) {
+            Files.deleteIfExists(output);
+        }
+    }
+
+    @Benchmark
+    public void run() {
+        trial.operation().run();
+    }
+
+    @TearDown
+    public void leaveDigest() throws IOException {
+        Files.writeString(outcome, trial.digest().get());
+    }
+}

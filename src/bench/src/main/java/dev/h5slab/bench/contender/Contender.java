@@ -1,0 +1,41 @@
+package dev.h5slab.bench.contender;
+
+import dev.h5slab.bench.job.Job;
+import dev.h5slab.bench.job.Peer;
+
+/** A library that does jobs. */
+public interface Contender {
+    /** Returns a peer that runs in a JVM. No two of them should share one. */
+    static Contender of(Peer peer) {
+        return switch (peer) {
+            case LIBHDF5 -> new Libhdf5Contender(new DirectCalls());
+            case JNI -> new Libhdf5Contender(new JniCalls());
+            case JHDF -> new JhdfContender();
+            case H5PY -> throw new IllegalArgumentException("h5py does not run in a JVM");
+        };
+    }
+
+    /** Does all that is not timed, or throws {@link UnableException}. */
+    default Trial prepare(Job job) {
+        return switch (job) {
+            case Job.Read read -> read(read);
+            case Job.Points points -> points(points);
+            case Job.Write write -> write(write);
+            case Job.Records records -> records(records);
+            case Job.Append append -> append(append.table());
+            case Job.Find find -> find(find);
+        };
+    }
+
+    Trial read(Job.Read job);
+
+    Trial points(Job.Points job);
+
+    Trial write(Job.Write job);
+
+    Trial records(Job.Records job);
+
+    Trial append(Job.Write table);
+
+    Trial find(Job.Find job);
+}

@@ -1,0 +1,15 @@
+package dev.h5slab.bench.job;
+
+/** The filters of a chunked dataset. */
+public enum Codec {
+    NONE,
+    /** Shuffle, then deflate. */
+    GZIP,
+    /** Shuffle, then Zstandard. */
+    ZSTD,
+    /** Bitshuffle with LZ4. */
+    BSLZ4;
+
+    public static final int GZIP_LEVEL = 4;
+    public static final int ZSTD_LEVEL = 3;
+}

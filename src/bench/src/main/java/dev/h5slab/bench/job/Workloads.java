@@ -1,0 +1,272 @@
+package dev.h5slab.bench.job;
+
+import static dev.h5slab.bench.job.Element.FLOAT32;
+import static dev.h5slab.bench.job.Element.FLOAT64;
+import static dev.h5slab.bench.job.Element.FLOAT64_BE;
+import static dev.h5slab.bench.job.Element.INT32;
+import static dev.h5slab.bench.job.Element.PRICE;
+import static dev.h5slab.bench.job.Element.STRUCT;
+import static dev.h5slab.bench.job.Element.TICK;
+import static dev.h5slab.bench.job.Element.TICK_BE;
+import static dev.h5slab.bench.job.Element.UINT16;
+import static dev.h5slab.bench.job.Element.UINT16_BE;
+import static dev.h5slab.bench.job.Element.UINT8;
+
+import dev.h5slab.bench.job.Job.Append;
+import dev.h5slab.bench.job.Job.Find;
+import dev.h5slab.bench.job.Job.Points;
+import dev.h5slab.bench.job.Job.Read;
+import dev.h5slab.bench.job.Job.Records;
+import dev.h5slab.bench.job.Job.Write;
+import dev.h5slab.bench.job.Workload.Group;
+import dev.h5slab.space.Shape;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Every workload at one scale. At scale 1 there are 32 frames, 10 million rows and 10,000 datasets. */
+public final class Workloads {
+    public static final int SIDE = 2048;
+    public static final Shape FRAME_CHUNK = Shape.of(1, 256, SIDE);
+
+    private static final Shape SMALL_CHUNK = Shape.of(1, 64, 128);
+    private static final int PITCH = 4352 / Short.BYTES;
+
+    /** No route may be more than 10% slower than a plain H5Dread. */
+    private static final double NEVER_SLOWER = 0.91;
+
+    private final Path work;
+    private final double scale;
+    private final long frames;
+    private final Map<String, Workload> byName = new LinkedHashMap<>();
+
+    public Workloads(Path work, double scale) {
+        this.work = work;
+        this.scale = scale;
+        this.frames = scaled(32, 2);
+        addMain();
+        addFiltered();
+        addUnfiltered();
+        addGrowth();
+    }
+
+    public List<Workload> all() {
+        return List.copyOf(byName.values());
+    }
+
+    public Workload named(String name) {
+        Workload workload = byName.get(name);
+        if (workload == null) {
+            throw new IllegalArgumentException("No workload is named " + name + "; there are " + byName.keySet());
+        }
+        return workload;
+    }
+
+    public Path work() {
+        return work;
+    }
+
+    public double scale() {
+        return scale;
+    }
+
+    public long frames() {
+        return frames;
+    }
+
+    public long rows() {
+        return scaled(10_000_000, 1000);
+    }
+
+    /** Returns the flat file of 16-bit frames. */
+    public Path frameSource() {
+        return input("frames.bin");
+    }
+
+    /** Returns the flat file of 16-byte structs. */
+    public Path rowSource() {
+        return input("rows.bin");
+    }
+
+    public Path input(String name) {
+        return work.resolve("inputs").resolve(Double.toString(scale)).resolve(name);
+    }
+
+    /** Returns a file that lasts for one measurement. */
+    public Path scratch(String name) {
+        return work.resolve("scratch").resolve(name);
+    }
+
+    public Path output() {
+        return scratch("output.h5");
+    }
+
+    private void addMain() {
+        Region whole = Region.dense(UINT16, frames, SIDE, SIDE);
+        Write raw = raw();
+        Write gzip = frames("gzip", whole, UINT16, FRAME_CHUNK, Codec.GZIP);
+        Write zstd = frames("zstd", whole, UINT16, FRAME_CHUNK, Codec.ZSTD);
+        Write bslz4 = frames("bslz4", whole, UINT16, FRAME_CHUNK, Codec.BSLZ4);
+        Write pitched = frames("pitched", whole.withPitch(PITCH), UINT16, null, Codec.NONE);
+        Region structs = Region.dense(STRUCT, rows());
+        Write table = new Write(input("table.h5"), rowSource(), structs, TICK, Shape.of(Job.BATCH), Codec.NONE);
+        Read tiles = blocks(raw, scaled(20_000, 200), 8);
+        Find find = new Find(input("tree.h5"), scaled(10_000, 100));
+
+        main("raw-read", "Contiguous frames, whole", Peer.LIBHDF5, 0.95, whole(raw, UINT16));
+        main("pitched-write", "Frames from rows 4352 bytes apart", Peer.LIBHDF5, 0.95, pitched.into(output()));
+        main("gzip-read", "Shuffled gzip frames, whole", Peer.LIBHDF5, 3.8, whole(gzip, UINT16));
+        main("gzip-write", "The same chunks and level", Peer.LIBHDF5, 3, gzip.into(output()));
+        main("zstd-read", "Shuffled Zstandard frames, whole", Peer.H5PY, 2.5, whole(zstd, UINT16));
+        main("bslz4-read", "Bitshuffled LZ4 frames, whole", Peer.H5PY, 2, whole(bslz4, UINT16));
+        main("decimate", "Every second row and column", Peer.LIBHDF5, 10, decimated(raw));
+        main("tiles", "Random 8 x 8 tiles, one call each", Peer.LIBHDF5, 15, tiles);
+        main("table-read", "Packed rows into a C struct", Peer.LIBHDF5, 10, whole(table, STRUCT));
+        main("table-write", "That struct into packed chunks", Peer.LIBHDF5, 3, table.into(output()));
+        main("column", "One column of the table", Peer.LIBHDF5, 3.5, whole(table, PRICE));
+        main("records", "Every row as a record, summed", Peer.JHDF, 10, new Records(table));
+        main("append", "One call a record; peers write batches", Peer.LIBHDF5, 1, new Append(table.into(output())));
+        main("find", "Datasets by the name of an attribute", Peer.H5PY, 4, find);
+    }
+
+    /** Each of these touches more chunks than h5slab's cache holds, so repeating it gains nothing. */
+    private void addFiltered() {
+        Region part = part();
+        Region bytes = Region.dense(UINT8, part.shape().length(0), SIDE, 2 * SIDE);
+        Region half = Region.dense(UINT16, Math.max(1, frames / 8), SIDE, SIDE);
+        Region quarter = Region.dense(UINT16, Math.max(1, frames / 16), SIDE, SIDE);
+        Shape narrow = Shape.of(1, 128, 1024);
+        Write gzip = frames("gzip-part", part, UINT16, FRAME_CHUNK, Codec.GZIP);
+        Write narrowBytes = frames("gzip-u8", bytes, UINT8, FRAME_CHUNK, Codec.GZIP);
+        Write floats = frames("gzip-f32", half, FLOAT32, narrow, Codec.GZIP);
+        Write doubles = frames("gzip-f64be", quarter, FLOAT64_BE, narrow, Codec.GZIP);
+        Write swapped = frames("gzip-be", part, UINT16_BE, FRAME_CHUNK, Codec.GZIP);
+        Write ragged = frames("gzip-ragged", part, UINT16, Shape.of(3, 300, 500), Codec.GZIP);
+        Write small = frames("gzip-16k", part, UINT16, SMALL_CHUNK, Codec.GZIP);
+        Region inner = Region.dense(UINT16, part.shape().length(0), 1801, 1555);
+        Read cut = new Read(gzip, List.of(new long[] {0, 131, 217}), 1, inner);
+        Write smallWrite = frames("output", quarter, UINT16, SMALL_CHUNK, Codec.GZIP);
+        Write raggedWrite = frames("output", quarter.withPitch(PITCH), UINT16, Shape.of(1, 300, 500), Codec.GZIP);
+
+        general("gzip-u8", "1-byte elements", whole(narrowBytes, UINT8));
+        general("gzip-f32", "4-byte elements", whole(floats, FLOAT32));
+        general("gzip-f64-be", "Big-endian 8-byte elements", whole(doubles, FLOAT64));
+        general("gzip-be", "Big-endian 2-byte elements", whole(swapped, UINT16));
+        general("gzip-ragged", "Chunks of 3 x 300 x 500, which overhang the edges", whole(ragged, UINT16));
+        general("gzip-region", "A region that cuts every chunk", cut);
+        general("gzip-16k", "Chunks of 16 KiB", whole(small, UINT16));
+        general("gzip-pitched", "Into rows 4352 bytes apart", from(gzip, part.withPitch(PITCH)));
+        general("gzip-points", "Scattered elements of 16 KiB chunks", points(small, scaled(20_000, 200)));
+        general("gzip-16k-write", "Chunks of 16 KiB", smallWrite.into(output()));
+        general("gzip-ragged-write", "Pitched rows into chunks that overhang", raggedWrite.into(output()));
+    }
+
+    private void addUnfiltered() {
+        Region part = part();
+        Write raw = raw();
+        Write chunks = frames("chunks", part, UINT16, FRAME_CHUNK, Codec.NONE);
+        Write small = frames("chunks-16k", part, UINT16, SMALL_CHUNK, Codec.NONE);
+        Write swapped = frames("raw-be", part, UINT16_BE, null, Codec.NONE);
+        Region structs = Region.dense(STRUCT, rows() / 4);
+        Write table = new Write(input("table-be.h5"), rowSource(), structs, TICK_BE, null, Codec.NONE);
+
+        general("chunks-read", "Unfiltered chunks of 1 MiB", whole(chunks, UINT16));
+        general("chunks-16k-read", "Unfiltered chunks of 16 KiB", whole(small, UINT16));
+        general("chunks-write", "Unfiltered chunks of 1 MiB", chunks.into(output()));
+        general("chunks-decimate", "Every second row and column of unfiltered chunks", decimated(chunks));
+        general("chunks-tiles", "Random 8 x 8 tiles of unfiltered chunks", blocks(small, scaled(5000, 200), 8));
+        general("raw-be", "Contiguous and big-endian", whole(swapped, UINT16));
+        general("raw-widen", "Contiguous, 2-byte elements into 4-byte ones", from(raw, with(part, INT32)));
+        general("raw-pitched", "Contiguous, into rows 4352 bytes apart", from(raw, part.withPitch(PITCH)));
+        general("raw-points", "Scattered elements, contiguous", points(raw, scaled(20_000, 200)));
+        general("small-read", "One 16 x 16 block, contiguous", blocks(raw, 1, 16));
+        general("small-chunk-read", "One 16 x 16 block of an unfiltered chunk", blocks(chunks, 1, 16));
+        general("table-be", "Big-endian contiguous rows into a C struct", whole(table, STRUCT));
+    }
+
+    private void addGrowth() {
+        for (int times : new int[] {1, 10}) {
+            String suffix = "-" + times + "x";
+            Region strips = Region.dense(UINT16, times * Math.max(1, frames * 8 / 10), 256, SIDE);
+            Write data = frames("data" + suffix, strips, UINT16, FRAME_CHUNK, Codec.GZIP);
+            Region rows = Region.dense(UINT16, times * (long) scaled(10_000, 100), 128);
+            Write many = frames("many" + suffix, rows, UINT16, Shape.of(1, 128), Codec.GZIP);
+            String large = "%,d gzip chunks of 1 MiB".formatted(strips.shape().length(0));
+            String tiny = "%,d gzip chunks of 256 bytes".formatted(rows.shape().length(0));
+
+            growth("data-read" + suffix, large, whole(data, UINT16));
+            growth("many-read" + suffix, tiny, whole(many, UINT16));
+            growth("many-write" + suffix, tiny, many.into(output()));
+        }
+    }
+
+    private void main(String name, String description, Peer peer, double target, Job job) {
+        byName.put(name, new Workload(name, Group.MAIN, description, peer, target, job));
+    }
+
+    private void general(String name, String description, Job job) {
+        byName.put(name, new Workload(name, Group.GENERAL, description, Peer.LIBHDF5, NEVER_SLOWER, job));
+    }
+
+    private void growth(String name, String description, Job job) {
+        byName.put(name, new Workload(name, Group.GROWTH, description, Peer.LIBHDF5, NEVER_SLOWER, job));
+    }
+
+    /** Returns the contiguous frames. */
+    public Write raw() {
+        return frames("raw", Region.dense(UINT16, frames, SIDE, SIDE), UINT16, null, Codec.NONE);
+    }
+
+    private Region part() {
+        return Region.dense(UINT16, Math.max(1, frames / 4), SIDE, SIDE);
+    }
+
+    private Write frames(String name, Region memory, Element stored, @Nullable Shape chunk, Codec codec) {
+        Shape fitted = chunk == null
+                ? null
+                : chunk.withLength(0, Math.min(chunk.length(0), memory.shape().length(0)));
+        return new Write(input(name + ".h5"), frameSource(), memory, stored, fitted, codec);
+    }
+
+    private static Region with(Region region, Element element) {
+        return Region.dense(element, region.shape().toArray());
+    }
+
+    private static Read whole(Write input, Element element) {
+        return from(input, with(input.memory(), element));
+    }
+
+    private static Read from(Write input, Region memory) {
+        return new Read(input, List.of(new long[memory.shape().rank()]), 1, memory);
+    }
+
+    private static Read decimated(Write input) {
+        Region memory = Region.dense(UINT16, input.memory().shape().length(0), SIDE / 2, SIDE / 2);
+        return new Read(input, List.of(new long[3]), 2, memory);
+    }
+
+    private static Read blocks(Write input, int count, int side) {
+        return new Read(input, origins(input, count, side), 1, Region.dense(UINT16, 1, side, side));
+    }
+
+    private static Points points(Write input, int count) {
+        return new Points(input, origins(input, count, 1));
+    }
+
+    private static List<long[]> origins(Write input, int count, int side) {
+        var random = new SplittableRandom(5);
+        long depth = input.memory().shape().length(0);
+        int room = SIDE - side + 1;
+        return Stream.generate(() -> new long[] {random.nextLong(depth), random.nextInt(room), random.nextInt(room)})
+                .limit(count)
+                .toList();
+    }
+
+    public int scaled(int full, int least) {
+        return Math.max(least, Math.toIntExact(Math.round(full * scale)));
+    }
+}

@@ -1,0 +1,96 @@
+package dev.h5slab.bench.report;
+
+import dev.h5slab.bench.job.Workload;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Writes figures as the tables of docs/performance.md. */
+final class Markdown {
+    private final StringBuilder text = new StringBuilder();
+    private final List<Line> lines;
+
+    private Markdown(List<Line> lines) {
+        this.lines = lines;
+    }
+
+    static String tables(List<Workload> workloads, List<Line> lines, List<Measure> measures) {
+        var markdown = new Markdown(lines);
+        var byMain = workloads.stream()
+                .filter(workload -> !markdown.linesOf(workload).isEmpty())
+                .collect(Collectors.partitioningBy(workload -> workload.group() == Workload.Group.MAIN));
+        markdown.workloads("Main workloads", byMain.getOrDefault(true, List.of()));
+        markdown.workloads("Other shapes of data", byMain.getOrDefault(false, List.of()));
+        markdown.table(
+                "Scaling, memory and start-up",
+                List.of("Measure", "Figure", "Target"),
+                measures.stream()
+                        .map(measure -> List.of(measure.description(), measure.figure(), measure.target()))
+                        .toList());
+        markdown.table(
+                "Where a peer wins",
+                List.of("Workload", "Peer", "Peer, ms", "h5slab, ms", "Ratio"),
+                lines.stream()
+                        .filter(line -> line.ratio() < 1)
+                        .map(line -> List.of(line.toString().split("\t", -1)))
+                        .toList());
+        return markdown.text.toString();
+    }
+
+    private void workloads(String title, List<Workload> workloads) {
+        List<String> peers = workloads.stream()
+                .flatMap(workload -> linesOf(workload).stream())
+                .map(Line::peer)
+                .distinct()
+                .toList();
+        var header = new ArrayList<>(List.of("Workload", "What", "h5slab, ms"));
+        peers.forEach(peer -> header.add(peer + ", ms (ratio)"));
+        header.add("Target");
+        table(title, header, workloads.stream().map(each -> row(each, peers)).toList());
+    }
+
+    private List<String> row(Workload workload, List<String> peers) {
+        var row = new ArrayList<>(List.of("`" + workload.name() + "`", workload.description()));
+        row.add(Line.number(linesOf(workload).getFirst().h5slabMillis(), 3));
+        for (String peer : peers) {
+            row.add(line(workload, peer).map(Markdown::cell).orElse(""));
+        }
+        boolean missed = line(workload, workload.peer().label())
+                .filter(line -> line.ratio() < workload.target())
+                .isPresent();
+        String target =
+                BigDecimal.valueOf(workload.target()).stripTrailingZeros().toPlainString();
+        row.add(target + " against " + workload.peer().label() + (missed ? ", missed" : ""));
+        return row;
+    }
+
+    private static String cell(Line line) {
+        return line.note().isEmpty()
+                ? Line.number(line.peerMillis(), 3) + " (**" + Line.number(line.ratio(), 3) + "**)"
+                : line.peerFigure();
+    }
+
+    private List<Line> linesOf(Workload workload) {
+        return lines.stream()
+                .filter(line -> line.workload().equals(workload.name()))
+                .toList();
+    }
+
+    private Optional<Line> line(Workload workload, String peer) {
+        return linesOf(workload).stream()
+                .filter(line -> line.peer().equals(peer))
+                .findFirst();
+    }
+
+    private void table(String title, List<String> header, List<List<String>> rows) {
+        if (rows.isEmpty()) {
+            return;
+        }
+        text.append("\n### ").append(title).append("\n\n");
+        text.append("| ").append(String.join(" | ", header)).append(" |\n");
+        text.append("|---".repeat(header.size())).append("|\n");
+        rows.forEach(row -> text.append("| ").append(String.join(" | ", row)).append(" |\n"));
+    }
+}
