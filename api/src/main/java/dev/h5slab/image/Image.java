@@ -56,7 +56,7 @@ public final class Image {
         }
         Shape shape = Shape.of(Arrays.copyOf(lengths, rank));
         kind.check(shape);
-        return new Image(kind, format, shape, channelAxis && lengths[rank] == 1 ? channel(view, 0) : view);
+        return new Image(kind, format, shape, channelAxis && lengths[rank] == 1 ? withoutLastAxis(view) : view);
     }
 
     /**
@@ -103,16 +103,11 @@ public final class Image {
         return Shape.of(lengths);
     }
 
-    private static View channel(View view, int index) {
+    private static View withoutLastAxis(View view) {
         Slice[] slices = new Slice[view.shape().rank()];
         Arrays.fill(slices, Slice.all());
-        slices[slices.length - 1] = Slice.at(index);
+        slices[slices.length - 1] = Slice.at(0);
         return view.slice(slices);
-    }
-
-    /** The view of one element of every pixel. */
-    View channel(int index) {
-        return format.elementCount() == 1 ? view : channel(view, index);
     }
 
     /** Returns the kind. */

@@ -1,0 +1,137 @@
+package dev.h5slab.image;
+
+import static dev.h5slab.image.Convention.refusal;
+import static dev.h5slab.image.Convention.text;
+
+import dev.h5slab.Dataset;
+import dev.h5slab.error.Hdf5Exception.Kind;
+import dev.h5slab.space.Shape;
+import dev.h5slab.type.BitfieldType;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.EnumType;
+import dev.h5slab.type.FloatType;
+import dev.h5slab.type.IntegerType;
+
+/** Decides which image a dataset holds: from our attributes, else from the convention's, else from its shape. */
+final class Recognition {
+    private final Dataset dataset;
+    private final Shape shape;
+    private final String subclass;
+    private final boolean planar;
+
+    Recognition(Dataset dataset) {
+        this.dataset = dataset;
+        shape = dataset.shape();
+        subclass = text(dataset, Convention.SUBCLASS);
+        planar = text(dataset, Convention.INTERLACE).equals(Convention.PLANAR);
+    }
+
+    DatasetAxes axes() {
+        ChannelType natural = channelType(dataset.type(), !subclass.equals(Convention.BITMAP));
+        if (shape.rank() == 0 || shape.elementCount() == 0) {
+            throw refusal(dataset, Kind.WRONG_KIND, "An image needs axes and pixels, but the shape is " + shape);
+        }
+        return dataset.attributes().contains(Convention.OWN_VERSION) ? declared() : inferred(natural);
+    }
+
+    DatasetAxes as(ImageKind kind, PixelFormat format) {
+        return DatasetAxes.fit(kind, format, shape, planar);
+    }
+
+    private DatasetAxes declared() {
+        if (Convention.integer(dataset, Convention.OWN_VERSION).orElse(0) != Convention.VERSION) {
+            throw refusal(
+                    dataset,
+                    Kind.UNSUPPORTED,
+                    "The attribute " + Convention.OWN_VERSION + " is not " + Convention.VERSION
+                            + ", the only version that this h5slab reads");
+        }
+        ImageKind kind = constant(ImageKind.class, Convention.OWN_KIND);
+        ChannelOrder order = constant(ChannelOrder.class, Convention.OWN_ORDER);
+        ChannelType type = constant(ChannelType.class, Convention.OWN_TYPE);
+        // Tools copy attributes onto converted data, where they would give the numbers a wrong scale.
+        if (!dataset.type().toNative().equals(type.datatype())) {
+            throw refusal(
+                    dataset,
+                    Kind.WRONG_KIND,
+                    "The attribute " + Convention.OWN_TYPE + " says " + type + ", but the dataset holds "
+                            + dataset.type());
+        }
+        try {
+            return as(kind, new PixelFormat(order, type));
+        } catch (IllegalArgumentException misfit) {
+            throw refusal(dataset, Kind.WRONG_KIND, misfit.getMessage() + ", though the H5SLAB attributes say so");
+        }
+    }
+
+    private <E extends Enum<E>> E constant(Class<E> names, String attribute) {
+        try {
+            return Enum.valueOf(names, text(dataset, attribute));
+        } catch (IllegalArgumentException unknown) {
+            throw refusal(
+                    dataset,
+                    Kind.UNSUPPORTED,
+                    "The attribute " + attribute + " is missing or names no " + names.getSimpleName());
+        }
+    }
+
+    private DatasetAxes inferred(ChannelType natural) {
+        int rank = shape.rank();
+        long channels = shape.length(planar ? 0 : rank - 1);
+        boolean indexed = hasPalette(dataset);
+        // Without a mark, bytes in threes or fours are taken for colours, and other numbers for a narrow volume.
+        boolean colour = subclass.equals(Convention.TRUECOLOR)
+                || (subclass.isEmpty() && !indexed && (planar || rank == 4 || natural == ChannelType.UNORM_INT8));
+        if (colour && (rank == 3 || rank == 4) && (channels == 3 || channels == 4)) {
+            var format = new PixelFormat(channels == 3 ? ChannelOrder.RGB : ChannelOrder.RGBA, natural);
+            return as(rank == 3 ? ImageKind.IMAGE_2D : ImageKind.IMAGE_2D_ARRAY, format);
+        }
+        if (rank > 3) {
+            throw refusal(
+                    dataset,
+                    Kind.WRONG_KIND,
+                    "An image has at most three axes besides one of 3 or 4 colours, but the shape is " + shape);
+        }
+        PixelFormat format = indexed
+                ? new PixelFormat(ChannelOrder.R, indexType())
+                : new PixelFormat(ChannelOrder.LUMINANCE, natural);
+        if (rank < 3) {
+            return as(rank == 1 ? ImageKind.IMAGE_1D : ImageKind.IMAGE_2D, format);
+        }
+        if (text(dataset, Convention.CLASS).equals("IMAGE") && (shape.length(0) == 1 || shape.length(2) == 1)) {
+            return new DatasetAxes(ImageKind.IMAGE_2D, format, shape.length(2) == 1 ? 2 : 0);
+        }
+        return as(indexed ? ImageKind.IMAGE_2D_ARRAY : ImageKind.IMAGE_3D, format);
+    }
+
+    /** libhdf5 marks every 8-bit image as indexed, palette or not, so only the palette counts. */
+    static boolean hasPalette(Dataset dataset) {
+        String subclass = text(dataset, Convention.SUBCLASS);
+        return (subclass.isEmpty() || subclass.equals(Convention.INDEXED))
+                && dataset.type() instanceof IntegerType
+                && !Palettes.referencesOf(dataset).isEmpty();
+    }
+
+    private ChannelType indexType() {
+        ChannelType type = channelType(dataset.type(), false);
+        return type.isInteger() ? type : ChannelType.UNSIGNED_INT32;
+    }
+
+    private ChannelType channelType(Datatype stored, boolean normalized) {
+        return switch (stored) {
+            case FloatType number when number.toNative().equals(Datatype.FLOAT16) -> ChannelType.HALF_FLOAT;
+            case FloatType _ -> ChannelType.FLOAT;
+            case EnumType names -> channelType(names.base(), false);
+            case BitfieldType bits -> channelType(bits.asInteger(), false);
+            case IntegerType number when number.size() > 4 -> ChannelType.FLOAT;
+            case IntegerType number
+            when number.size() > 2 -> number.signed() ? ChannelType.SIGNED_INT32 : ChannelType.UNSIGNED_INT32;
+            case IntegerType number
+            when number.signed() -> number.size() == 1 ? ChannelType.SIGNED_INT8 : ChannelType.SIGNED_INT16;
+            case IntegerType number
+            when normalized -> number.size() == 1 ? ChannelType.UNORM_INT8 : ChannelType.UNORM_INT16;
+            case IntegerType number -> number.size() == 1 ? ChannelType.UNSIGNED_INT8 : ChannelType.UNSIGNED_INT16;
+            default -> throw refusal(dataset, Kind.WRONG_KIND, "An image holds numbers, not " + stored);
+        };
+    }
+}

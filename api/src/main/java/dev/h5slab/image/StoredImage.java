@@ -1,0 +1,229 @@
+package dev.h5slab.image;
+
+import dev.h5slab.Dataset;
+import dev.h5slab.Group;
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import java.lang.foreign.Arena;
+import java.lang.foreign.SegmentAllocator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A dataset seen as an image, after the HDF5 Image and Palette Specification. It holds no pixels, needs no closing,
+ * and keeps the shape that the dataset had when it was opened. Selections have the image's axes, without the channels.
+ *
+ * {@snippet :
+ * StoredImage.write(file, "frame", frame);
+ * StoredImage stored = StoredImage.open(file.dataset("frame"));
+ * Image thumbnail = stored.read(stored.preview(128), arena);
+ * }
+ */
+public final class StoredImage {
+    private final Dataset dataset;
+    private final DatasetAxes axes;
+    private final Shape shape;
+
+    private StoredImage(Dataset dataset, DatasetAxes axes) {
+        this.dataset = dataset;
+        this.axes = axes;
+        this.shape = axes.imageShape(dataset.shape());
+    }
+
+    /**
+     * Returns the image that a dataset holds. Any numeric dataset of one to three axes is one, marked or not. Unmarked
+     * unsigned 8- and 16-bit numbers count as normalised, and numbers wider than 32 bits are rounded to {@code FLOAT}.
+     *
+     * @throws Hdf5Exception if the dataset holds no image
+     */
+    public static StoredImage open(Dataset dataset) {
+        return new StoredImage(dataset, new Recognition(dataset).axes());
+    }
+
+    /** Returns a new dataset that holds an image, with the default options. */
+    public static StoredImage write(Group parent, String path, Image image) {
+        return write(parent, path, image, ImageOptions.defaults());
+    }
+
+    /**
+     * Returns a new dataset that holds an image's elements as they are. Other HDF5 tools recognise it as an image if it
+     * is 2-D, not packed, and has one channel, RGB or RGBA.
+     */
+    public static StoredImage write(Group parent, String path, Image image, ImageOptions options) {
+        Palettes.checkLinkable(parent, image, options.palettes());
+        int channelAxis = options.interlace() == ImageOptions.Interlace.PLANE
+                ? 0
+                : image.kind().rank();
+        var axes = new DatasetAxes(
+                image.kind(), image.format(), image.format().elementCount() == 1 ? DatasetAxes.NONE : channelAxis);
+        Dataset dataset = parent.write(path, axes.memory(image), options.storage());
+        boolean indexed = !options.palettes().isEmpty();
+        Convention.mark(dataset, axes, indexed);
+        if (indexed) {
+            Palettes.link(dataset, options.palettes());
+        }
+        return new StoredImage(dataset, axes);
+    }
+
+    /** Returns a new palette, which any images of the file may share, from a 1-D image of {@link PixelFormat#RGB8}. */
+    public static Dataset writePalette(Group parent, String path, Image colours) {
+        return Palettes.write(parent, path, colours);
+    }
+
+    /** Returns the dataset. */
+    public Dataset dataset() {
+        return dataset;
+    }
+
+    /** Returns the kind. */
+    public ImageKind kind() {
+        return axes.kind();
+    }
+
+    /** Returns the format of what is read. */
+    public PixelFormat format() {
+        return axes.format();
+    }
+
+    /** Returns the size in pixels, slowest axis first. */
+    public Shape shape() {
+        return shape;
+    }
+
+    /**
+     * Returns the same dataset as another kind and format. Reads convert each stored number, unscaled, to the format's
+     * {@link ChannelType#datatype}; so {@code FLOAT} lets a volume of integers be filtered in its own units.
+     *
+     * @throws IllegalArgumentException if the dataset's shape does not fit
+     */
+    public StoredImage as(ImageKind kind, PixelFormat format) {
+        return new StoredImage(dataset, new Recognition(dataset).as(kind, format));
+    }
+
+    /**
+     * Returns the palettes as 1-D images, the default first, or none if the image is not indexed.
+     *
+     * @throws Hdf5Exception if a palette is gone, or its colour model is not RGB
+     */
+    public List<Image> readPalettes(SegmentAllocator allocator) {
+        return Palettes.referencesOf(dataset).stream()
+                .map(reference -> Palettes.read(dataset, reference, allocator))
+                .toList();
+    }
+
+    /** Returns every n-th pixel of every layer, with the least n that leaves no side longer than {@code longestSide}. */
+    public Selection preview(long longestSide) {
+        if (longestSide < 1) {
+            throw new IllegalArgumentException("A preview cannot be " + longestSide + " pixels long");
+        }
+        int first = kind().isArray() ? 1 : 0;
+        long longest = IntStream.range(first, shape.rank())
+                .mapToLong(shape::length)
+                .max()
+                .orElseThrow();
+        long step = Math.ceilDiv(longest, longestSide);
+        return Selection.of(IntStream.range(0, shape.rank())
+                        .mapToObj(axis -> Slice.all().step(axis < first ? 1 : step))
+                        .toArray(Slice[]::new))
+                .within(shape);
+    }
+
+    /** Returns the whole image in new memory. */
+    public Image read(SegmentAllocator allocator) {
+        return read(Selection.all(), allocator);
+    }
+
+    /** Returns a region in new memory. As with {@link Image#slice}, {@link Slice#at} drops its axis. */
+    public Image read(Selection region, SegmentAllocator allocator) {
+        Shape part = region.within(shape).shape();
+        ImageKind kind = kind().sliced(part.rank(), slices(region).getFirst().dropsAxis());
+        Image image = Image.allocate(kind, format(), part, allocator);
+        read(region, image);
+        return image;
+    }
+
+    /**
+     * Reads a region straight into an image, whatever its pitches.
+     *
+     * @throws IllegalArgumentException unless the target has this format, and the region's shape but for axes of length 1
+     */
+    public void read(Selection region, Image target) {
+        dataset.read(axes.elements(slicesFor(region, target)), axes.memory(target));
+    }
+
+    /** Overwrites a region with an image of this format and the region's shape. */
+    public void write(Selection region, Image source) {
+        dataset.write(axes.elements(slicesFor(region, source)), axes.memory(source));
+    }
+
+    List<Slice> slicesFor(Selection region, Image image) {
+        List<Slice> slices = slices(region);
+        Shape part = region.within(shape).shape();
+        if (!image.format().equals(format()) || !image.shape().squeeze().equals(part.squeeze())) {
+            throw new IllegalArgumentException(
+                    "The region is " + format() + " " + part + ", which does not match an " + image);
+        }
+        return slices;
+    }
+
+    private List<Slice> slices(Selection region) {
+        return region.within(shape)
+                .slices()
+                .orElseThrow(() -> new IllegalArgumentException("A region is one slice for each axis, not " + region));
+    }
+
+    /**
+     * Returns a region as it should look, ready for {@link BufferedImages}: indexes go through the default palette, 8-bit
+     * and packed colours stay as they are, and all else goes through {@link Image#stretchContrast}. Grey is inverted if
+     * {@code IMAGE_WHITE_IS_ZERO} is set. Rows are never flipped.
+     */
+    public Image render(Selection region, SegmentAllocator allocator) {
+        ChannelType type = format().type();
+        boolean single = format().order().channelCount() == 1;
+        Image shown;
+        if (type == ChannelType.UNORM_INT8 || type.isPacked() || (type == ChannelType.UNSIGNED_INT8 && !single)) {
+            shown = read(region, allocator);
+        } else {
+            try (Arena scratch = Arena.ofConfined()) {
+                Image stored = read(region, scratch);
+                if (type.isInteger() && single && Recognition.hasPalette(dataset)) {
+                    Image palette = Palettes.read(
+                            dataset, Palettes.referencesOf(dataset).getFirst(), scratch);
+                    return stored.lookUp(palette, allocator);
+                }
+                shown = stored.stretchContrast(allocator);
+            }
+        }
+        if (single && Convention.integer(dataset, Convention.WHITE_IS_ZERO).orElse(0) != 0) {
+            invert(shown);
+        }
+        return shown;
+    }
+
+    private static void invert(Image grey) {
+        PixelStore pixels = grey.pixels();
+        int[] level = new int[1];
+        grey.forEachPixel((x, y, z) -> {
+            pixels.load(x, y, z, level);
+            level[0] = ~level[0];
+            pixels.store(x, y, z, level);
+        });
+    }
+
+    /**
+     * Returns a cache for sampling an image that is larger than memory. It takes at most {@code maxBytes} from the
+     * allocator, as it needs them.
+     *
+     * @throws IllegalArgumentException if one chunk takes more than that
+     */
+    public ImageCache cache(long maxBytes, SegmentAllocator allocator) {
+        return new ImageCache(this, dataset.storage().chunkShape().map(axes::imageShape), maxBytes, allocator);
+    }
+
+    @Override
+    public String toString() {
+        return kind() + " of " + format() + " " + shape + " at " + dataset.path();
+    }
+}
