@@ -27,7 +27,7 @@ enum FloatBits {
         long encode(double value) {
             int bits = Float.floatToRawIntBits(roundToOdd(value));
             int rounded = Double.isNaN(value) ? bits | 0x40_0000 : bits + 0x7FFF + ((bits >>> Short.SIZE) & 1);
-            return rounded >>> Short.SIZE;
+            return Integer.toUnsignedLong(rounded) >>> Short.SIZE;
         }
     },
     SINGLE(Float.MAX_VALUE, 0x1.ffffffp127) {
