@@ -47,6 +47,14 @@ public final class Codecs {
         return decode ? decodeGrowing(codec, safe, workspace) : encode(codec, safe, Slot.EVEN, workspace);
     }
 
+    /**
+     * The least memory to hand libhdf5 with a decoded chunk. Before 2.2 it reads a whole chunk from that memory without
+     * checking its size, and LZF is the one compressor whose damaged data can come out short unnoticed.
+     */
+    public static long leastCapacity(Filter filter) {
+        return filter.id() == Lzf.ID ? Lzf.chunkBytes(filter) : 0;
+    }
+
     static boolean supports(Filter filter) {
         return IN_LIBHDF5.contains(filter.id()) || REGISTERED.contains(filter.id());
     }

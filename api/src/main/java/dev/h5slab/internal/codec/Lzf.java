@@ -24,6 +24,11 @@ final class Lzf implements Compressor {
         return Filter.of(ID, FILTER_VERSION, LZF_VERSION, chunkBytes);
     }
 
+    /** What the filter states, or 0. */
+    static long chunkBytes(Filter filter) {
+        return Integer.toUnsignedLong(Parameters.get(filter, 2, 0));
+    }
+
     @Override
     public String name() {
         return "LZF";

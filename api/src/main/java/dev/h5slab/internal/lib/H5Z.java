@@ -91,15 +91,17 @@ public final class H5Z {
             MemorySegment slot = Pointers.bytes(buffer, ADDRESS.byteSize());
             MemorySegment input = Pointers.bytes(slot.get(ADDRESS, 0), size);
             boolean decoding = (flags & LibHdf5.H5Z_FLAG_REVERSE()) != 0;
-            MemorySegment output = Codecs.apply(Filter.of(id, values), decoding, input, workspace);
-            MemorySegment copy = LibHdf5.H5allocate_memory(output.byteSize(), false);
+            Filter filter = Filter.of(id, values);
+            MemorySegment output = Codecs.apply(filter, decoding, input, workspace);
+            long room = Math.max(output.byteSize(), decoding ? Codecs.leastCapacity(filter) : 0);
+            MemorySegment copy = LibHdf5.H5allocate_memory(room, room > output.byteSize());
             if (copy.address() == 0) {
                 return 0;
             }
             Pointers.bytes(copy, output.byteSize()).copyFrom(output);
             slot.set(ADDRESS, 0, copy);
             LibHdf5.H5free_memory(input);
-            Pointers.bytes(capacity, Long.BYTES).set(JAVA_LONG, 0, output.byteSize());
+            Pointers.bytes(capacity, Long.BYTES).set(JAVA_LONG, 0, room);
             return output.byteSize();
         } catch (Throwable mustNotCrossUpcall) {
             Errors.callbackFailed(mustNotCrossUpcall);

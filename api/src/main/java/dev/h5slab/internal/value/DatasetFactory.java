@@ -13,7 +13,10 @@ import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.TypeWriter;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Storage;
+import dev.h5slab.type.ArrayType;
+import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.VariableStringType;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -84,7 +87,8 @@ public final class DatasetFactory {
         }
         // libhdf5 refuses a chunk that is longer than its axis can ever be.
         Arrays.setAll(chunk, axis -> Math.max(1, Math.min(chunk[axis], maxShape.length(axis))));
-        double bytes = LongStream.of(chunk).asDoubleStream().reduce((double) type.size(), (a, b) -> a * b);
+        long elementSize = storedSize(type);
+        double bytes = LongStream.of(chunk).asDoubleStream().reduce((double) elementSize, (a, b) -> a * b);
         long limit = storage.filters().isEmpty() ? MAX_CHUNK_BYTES : Pipeline.MAX_CHUNK_BYTES;
         if (bytes > (double) limit) {
             throw new IllegalArgumentException(
@@ -92,8 +96,22 @@ public final class DatasetFactory {
         }
         return storage.withChunkShape(Shape.of(chunk))
                 .withFilters(storage.filters().stream()
-                        .map(filter -> Codecs.forDataset(filter, type.size(), (long) bytes))
+                        .map(filter -> Codecs.forDataset(filter, elementSize, (long) bytes))
                         .toList());
+    }
+
+    /** The size of an element as filters see it: in a file, a variable-length string takes 16 bytes. */
+    private static long storedSize(Datatype type) {
+        return switch (type) {
+            case VariableStringType _ -> 16;
+            case ArrayType array -> array.size() / array.element().size() * storedSize(array.element());
+            case CompoundType compound ->
+                compound.size()
+                        + compound.members().stream()
+                                .mapToLong(m -> storedSize(m.type()) - m.type().size())
+                                .sum();
+            default -> type.size();
+        };
     }
 
     /** Takes whole fixed axes from the last one on, cuts the first that does not fit evenly, and then lets one grow. */
