@@ -23,6 +23,7 @@ import picocli.CommandLine.ScopeType;
             LsCommand.class,
             DumpCommand.class,
             InfoCommand.class,
+            PngCommand.class,
             TourCommand.class,
         },
         exitCodeListHeading = "%nExit status:%n",

@@ -19,6 +19,7 @@ import dev.h5slab.Dataset;
 import dev.h5slab.Hdf5;
 import dev.h5slab.Hdf5File;
 import dev.h5slab.Tree;
+import dev.h5slab.image.StoredImage;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Storage;
@@ -84,6 +85,7 @@ final class Tour {
                 tour.readStack(file);
                 tour.readTrades(file);
                 tour.search(file);
+                tour.drawFrame(file, folder.resolve("frame.png"));
             }
         }
         out.line("");
@@ -128,6 +130,11 @@ final class Tour {
         for (int i = 0; i < upsideDown.length; i++) {
             verify(upsideDown[i] == pixel(59 - i / 200, 100 + i % 200), "/roi");
         }
+    }
+
+    private void drawFrame(Hdf5File file, Path png) throws IOException {
+        PngCommand.write(StoredImage.open(file.dataset("frame")).read(arena), png);
+        step("/frame", "as a picture, in " + png);
     }
 
     private static int voxel(int index) {

@@ -9,7 +9,9 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-@Command(name = "tour", description = "Write DIR/tour.h5, read it back and verify it, showing each step's route.")
+@Command(
+        name = "tour",
+        description = "Write DIR/tour.h5, read it back and verify it, showing each step's route. Draw DIR/frame.png.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class TourCommand implements Callable<Integer> {
     @ParentCommand
