@@ -83,6 +83,7 @@ public final class ObjectHandle {
             if (Library.holdCount() == 1) {
                 // Only here, since an outer call may still be using any id.
                 file.ids().trimTo(IdCache.CAPACITY);
+                file.shared().releaseExternal();
             }
             check();
             try {
@@ -129,6 +130,9 @@ public final class ObjectHandle {
         OpenObject object = file.ids().get(state);
         if (object != null) {
             return object;
+        }
+        if (state.hasExternalFiles) {
+            file.shared().openExternal.add(state);
         }
         long id = state.hasExternalFiles
                 ? H5D.openWithExternalFiles(

@@ -167,7 +167,8 @@ public final class OpenFile {
         }
         Trail trail = shared.trails.get(address);
         if (trail == null) {
-            throw new Hdf5Exception(Hdf5Exception.Kind.NOT_FOUND, "No link leads to the object; it was deleted");
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.NOT_FOUND, "No link leads to the object: it was deleted, or never had a name");
         }
         return trail;
     }

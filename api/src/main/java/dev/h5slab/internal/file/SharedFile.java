@@ -28,6 +28,9 @@ final class SharedFile {
     private final Map<Long, StateReference> states = new HashMap<>();
     private final ReferenceQueue<ObjectState> unused = new ReferenceQueue<>();
 
+    /** Datasets that were opened with a folder for their external files. */
+    final List<ObjectState> openExternal = new ArrayList<>();
+
     /** The first failed write. libhdf5 forgets one, and would report later flushes as successes. */
     volatile @Nullable Hdf5Exception failure;
     /** Changes whenever a path may have stopped leading to its object. */
@@ -91,6 +94,13 @@ final class SharedFile {
     /** Closes the object's ids in every handle. */
     void release(ObjectState state) {
         handles.forEach(handle -> handle.ids().release(state));
+    }
+
+    /** While such a dataset is open, libhdf5 refuses every call that opens it again by name, address or reference. */
+    void releaseExternal() {
+        while (!openExternal.isEmpty()) {
+            release(openExternal.removeLast());
+        }
     }
 
     void releaseAll() {

@@ -42,8 +42,13 @@ public final class H5A {
 
     private static List<String> names(long location, String name, int index) {
         try {
-            check(LibHdf5.H5Aiterate_by_name(
-                    location, Scratch.of(name), index, LibHdf5.H5_ITER_INC(), NULL, Lister.STUB, NULL, H5P.DEFAULT));
+            int rising = LibHdf5.H5_ITER_INC();
+            // By name, libhdf5 would open the object a second time, which fails for external storage.
+            check(
+                    name.equals(".")
+                            ? LibHdf5.H5Aiterate2(location, index, rising, NULL, Lister.STUB, NULL)
+                            : LibHdf5.H5Aiterate_by_name(
+                                    location, Scratch.of(name), index, rising, NULL, Lister.STUB, NULL, H5P.DEFAULT));
             return List.copyOf(Lister.NAMES);
         } finally {
             Lister.NAMES.clear();

@@ -125,7 +125,7 @@ final class Descriptions {
 
     private static String target(Reference reference) {
         try {
-            return "&" + reference.node().path()
+            return "&" + References.path(reference).orElse("unnamed")
                     + reference
                             .region()
                             .map(region -> " (" + region.elementCount() + " elements)")

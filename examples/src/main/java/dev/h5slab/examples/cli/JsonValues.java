@@ -87,9 +87,12 @@ final class JsonValues {
     }
 
     /** Returns what stands for a reference. One that leads nowhere does not spoil the values around it. */
-    private static Object target(Reference reference) {
+    private static @Nullable Object target(Reference reference) {
         try {
-            String path = reference.node().path();
+            String path = References.path(reference).orElse(null);
+            if (path == null) {
+                return null;
+            }
             Optional<Selection> region = reference.region();
             if (region.isPresent()) {
                 return ordered("path", path, "elements", region.get().elementCount());

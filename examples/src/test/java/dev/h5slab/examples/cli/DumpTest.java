@@ -107,6 +107,18 @@ class DumpTest {
     }
 
     @Test
+    void aReferenceToAnObjectWithoutALinkHasNoPath() {
+        Path path = write(file -> {
+            Group unnamed = file.createGroup("unnamed");
+            unnamed.createHardLink("self", unnamed);
+            file.attributes().set("to", List.of(unnamed.reference(), file.reference()));
+            file.delete("unnamed");
+        });
+
+        assertThat(brief(Run.of("dump", path))).singleElement().asString().contains("'values':[null,'/']");
+    }
+
+    @Test
     void valuesAboveTheLimitAreLeftOut() {
         Path path = write(file -> {
             file.write("a", new int[2]);
