@@ -61,8 +61,10 @@ public final class Edits {
         if (intoItself) {
             throw new IllegalArgumentException("Cannot move " + path + " into itself, to " + newPath);
         }
+        // Given a relative name, libhdf5 crashes if the group was opened by address and so has no path of its own.
+        String absolute = target.group().path() + "/" + target.name();
         file.shared().linksChanged();
-        H5L.move(source.groupId(), source.name(), target.groupId(), target.name());
+        H5L.move(source.groupId(), source.name(), target.groupId(), absolute);
     }
 
     private static boolean isReachableWithout(OpenFile file, long address, Paths.Slot link) {
