@@ -127,12 +127,9 @@ public final class H5F {
 
     /** Copies the bytes of a file that was just flushed. */
     public static MemorySegment image(long file, Arena arena) {
-        if (hasSwmrFormat(file) && isOpenForWriting(file)) {
-            // Older ones clear the mark of an open file in the copy, and leave its checksum wrong.
-            Library.require("H5Tcomplex_create", "The image of a writable file in the format of 1.10", "2.0");
-        }
         MemorySegment image = arena.allocate(check(LibHdf5.H5Fget_file_image(file, NULL, 0)));
         check(LibHdf5.H5Fget_file_image(file, image, image.byteSize()));
+        ImageChecksum.mend(image);
         return image;
     }
 
