@@ -50,7 +50,7 @@ final class Palettes {
         image.attributes().set(Convention.PALETTE, ReferenceType.OBJECT, Shape.of(references.size()), references);
     }
 
-    /** Leaves out null references, which is what copying an image to another file makes of them. */
+    /** Leaves out null references, so that an image which has lost its palette still opens. */
     static List<Reference> referencesOf(Dataset image) {
         return image.attributes().find(Convention.PALETTE).stream()
                 .filter(attribute -> attribute.type() instanceof ReferenceType)

@@ -22,10 +22,12 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.ReferenceType;
 import dev.h5slab.view.View;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
@@ -141,6 +143,14 @@ class StoredImageTest {
 
         first.attributes().set("PAL_COLORMODEL", "HSV");
         assertRefused(stored.dataset(), "PAL_COLORMODEL");
+    }
+
+    @Test
+    void anImageWhosePaletteReferenceIsNullIsRenderedGrey() {
+        Dataset dataset = file.write("map", counting(IMAGE_2D, GREY8, 1, 2).view());
+        dataset.attributes().set("PALETTE", ReferenceType.OBJECT, Shape.of(1), Collections.singletonList(null));
+        assertThat(bytes(StoredImage.open(dataset).render(Selection.all(), arena)))
+                .containsExactly(0, 1);
     }
 
     @Test

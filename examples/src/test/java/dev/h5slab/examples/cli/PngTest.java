@@ -72,13 +72,6 @@ class PngTest {
     }
 
     @Test
-    void theTourDrawsItsFrame(@TempDir Path dir) throws IOException {
-        assertThat(Run.of("tour", dir).status()).isZero();
-        BufferedImage frame = ImageIO.read(dir.resolve("frame.png").toFile());
-        assertThat(frame.getRaster().getSample(999, 122, 0)).isEqualTo((999 + 3 * 122) % 251);
-    }
-
-    @Test
     void theInputIsNeverReplaced() throws IOException {
         byte[] before = Files.readAllBytes(input);
         assertThat(Run.of("png", input, "row", input).status()).isEqualTo(2);

@@ -11,12 +11,13 @@ import dev.h5slab.type.Datatype;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class TourTest {
     @Test
-    void writesTheFileAndShowsEachRoute(@TempDir Path dir) {
+    void writesTheFileAndShowsEachRoute(@TempDir Path dir) throws IOException {
         Path folder = dir.resolve("new/folder");
         assertThat(Run.of("tour", folder).err()).isEmpty();
         Run again = Run.of("tour", folder);
@@ -25,6 +26,8 @@ class TourTest {
         assertThat(again.out())
                 .contains("route hyperslab", "route chunks", "route staged", "found /myTopNode/myGroup/dsYes")
                 .doesNotContain("dsNo");
+        var picture = ImageIO.read(folder.resolve("frame.png").toFile()).getRaster();
+        assertThat(picture.getSample(999, 122, 0)).isEqualTo((999 + 366) % 251);
         try (Hdf5File file = Hdf5File.open(folder.resolve("tour.h5"));
                 Hdf5File prices = Hdf5File.open(Run.fixture("price-table.h5"))) {
             assertThat(file.dataset("frame").type()).isEqualTo(Datatype.UINT8);
@@ -36,7 +39,9 @@ class TourTest {
             Dataset stack = file.dataset("stack");
             assertThat(stack.shape()).isEqualTo(Shape.of(16, 512, 512));
             assertThat(stack.storage().filters()).extracting(Filter::name).containsExactly("shuffle", "deflate");
-            assertThat(stack.select(at(15), at(2)).readInts()).startsWith(17, 18).endsWith(528);
+            assertThat(stack.select(at(15), at(2)).readInts())
+                    .startsWith(17, 18)
+                    .endsWith(528);
 
             assertThat(file.dataset("T/CON").type())
                     .isEqualTo(prices.dataset("T/CON").type());
