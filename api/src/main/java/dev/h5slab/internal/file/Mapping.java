@@ -30,6 +30,7 @@ public final class Mapping {
         return current != null ? current.bytes() : unavailable ? null : map();
     }
 
+    @SuppressWarnings("MustBeClosedChecker") // by close
     private synchronized @Nullable MemorySegment map() {
         if (mapped == null && !unavailable) {
             Arena arena = Arena.ofShared();

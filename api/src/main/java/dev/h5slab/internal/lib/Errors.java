@@ -11,6 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a failed call into an exception, reading libhdf5's error stack before any other call clears it. */
+@SuppressWarnings("StaticAssignmentOfThrowable") // kept only until the failed call returns
 final class Errors {
     /** Made on the first failure, since an upcall stub is slow to link. */
     private static final class Walker {

@@ -25,6 +25,7 @@ public final class H5O {
      * @param kind what it is
      * @param linkCount its hard links, plus the users of a named type
      */
+    @SuppressWarnings("AvoidCommonTypeNames") // libhdf5's name, and always written as H5O.Info
     public record Info(long fileNumber, long address, Kind kind, int linkCount) {}
 
     private H5O() {}

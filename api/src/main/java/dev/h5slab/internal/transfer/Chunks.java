@@ -50,7 +50,7 @@ public final class Chunks {
 
     private long storedSize(OpenObject object, long[] origin) {
         long size = H5D.chunkSize(object.id(), origin);
-        boolean plausible = filtered || !info.type().isViewable()
+        boolean plausible = (filtered || !info.type().isViewable())
                 ? size >= 0
                         && (size / 2 <= chunkBytes
                                 || size <= H5F.size(dataset.file().id()))

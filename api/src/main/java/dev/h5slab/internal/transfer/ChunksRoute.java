@@ -167,7 +167,7 @@ final class ChunksRoute {
             if (bytes == null) {
                 MemorySegment own = decoded.resize(chunkBytes);
                 // What lies beyond the dataset's edge becomes data if it grows, and gaps must not leak old memory.
-                boolean blank = whole && replacesElements
+                boolean blank = (whole && replacesElements)
                         ? elementsAt(origin) * transfer.bufferType.size() < chunkBytes || transfer.info.hasGaps()
                         : chunks.load(origin, () -> own, stored, workspace) == null;
                 if (blank) {

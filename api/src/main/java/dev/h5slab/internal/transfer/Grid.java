@@ -43,7 +43,7 @@ final class Grid {
 
     private static double selectedPerUnit(Region slab, long[] unit, int axis) {
         double blocks = Math.ceilDiv(unit[axis], slab.stride[axis]);
-        return Math.min(Math.min(unit[axis], slab.length(axis)), blocks * slab.block[axis]);
+        return Math.min((double) Math.min(unit[axis], slab.length(axis)), blocks * slab.block[axis]);
     }
 
     /** The pieces of a slab, in row-major order of their cells. */
