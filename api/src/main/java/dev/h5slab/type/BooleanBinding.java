@@ -36,6 +36,6 @@ record BooleanBinding(String path, Datatype type, IntegerType stored) implements
 
     @Override
     public Object fromValue(@Nullable Object value) {
-        return value instanceof Long number ? decode(number) : Handles.expect(Boolean.class, value, path);
+        return value instanceof Number number ? decode(number.longValue()) : Handles.expect(Boolean.class, value, path);
     }
 }

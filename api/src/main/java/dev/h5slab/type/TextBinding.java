@@ -48,10 +48,10 @@ record TextBinding(
             bytes = segment.get(JAVA_LONG_UNALIGNED, offset);
         } else {
             for (int i = 0; i < size; i++) {
-                bytes = bytes << 8 | Byte.toUnsignedLong(segment.get(JAVA_BYTE, offset + i));
+                bytes = (bytes << 8) | Byte.toUnsignedLong(segment.get(JAVA_BYTE, offset + i));
             }
         }
-        int slot = (int) (bytes * 0x9E37_79B9_7F4A_7C15L >>> (Long.SIZE - SLOT_BITS));
+        int slot = (int) ((bytes * 0x9E37_79B9_7F4A_7C15L) >>> (Long.SIZE - SLOT_BITS));
         Known known = recent[slot];
         if (known == null || known.bytes() != bytes) {
             known = new Known(bytes, type.get(segment, offset));

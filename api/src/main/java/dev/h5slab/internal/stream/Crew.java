@@ -5,7 +5,6 @@ import dev.h5slab.storage.TransferOptions;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +56,8 @@ public final class Crew {
         }
         try {
             executor.execute(this::help);
-        } catch (RejectedExecutionException _) {
+        } catch (RuntimeException | OutOfMemoryError _) {
+            // The executor refuses or has no thread to give, so the job falls to whoever waits for it.
             synchronized (this) {
                 busyHelpers--;
             }

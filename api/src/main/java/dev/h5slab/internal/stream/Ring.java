@@ -106,6 +106,19 @@ final class Ring {
 
     private void send(Band band) {
         filling = null;
+        try {
+            submit(band);
+        } catch (RuntimeException | Error failure) {
+            // The band will never be committed, so no later one may be.
+            sink.fail(failure);
+            throw failure;
+        }
+        if (crew.helpers() == 0) {
+            reclaim();
+        }
+    }
+
+    private void submit(Band band) {
         // Rows that continue a chunk have to be merged with it, which is left to libhdf5.
         int parts = band.seal(end % sink.chunkRows() == 0 && bandRows >= sink.chunkRows());
         end += band.rows();
@@ -114,9 +127,6 @@ final class Ring {
         for (int part = 0; part < parts; part++) {
             int chunk = part;
             band.jobs().add(crew.submit(() -> finish(band, chunk)));
-        }
-        if (crew.helpers() == 0) {
-            reclaim();
         }
     }
 
@@ -142,14 +152,17 @@ final class Ring {
     /** Returns once every band is committed or, after a failure, dropped. */
     void store() {
         Band band = filling;
-        if (band != null && band.rows() > 0) {
-            send(band);
-        } else if (band != null) {
-            filling = null;
-            idle.push(band);
-        }
-        while (!sent.isEmpty()) {
-            reclaim();
+        try {
+            if (band != null && band.rows() > 0) {
+                send(band);
+            } else if (band != null) {
+                filling = null;
+                idle.push(band);
+            }
+        } finally {
+            while (!sent.isEmpty()) {
+                reclaim();
+            }
         }
         sink.checkSound();
     }
