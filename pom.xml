@@ -350,5 +350,14 @@
         </plugins>
       </build>
     </profile>
+
+    <profile>
+      <!-- Spark is a large download, so only those who ask build the connectors. -->
+      <id>connectors</id>
+      <modules>
+        <module>connectors/arrow</module>
+        <module>connectors/spark</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

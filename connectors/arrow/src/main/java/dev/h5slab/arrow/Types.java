@@ -1,0 +1,75 @@
+package dev.h5slab.arrow;
+
+import dev.h5slab.type.ArrayType;
+import dev.h5slab.type.BitfieldType;
+import dev.h5slab.type.ComplexType;
+import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.EnumType;
+import dev.h5slab.type.FloatType;
+import dev.h5slab.type.IntegerType;
+import dev.h5slab.type.SequenceType;
+import java.util.Arrays;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.jspecify.annotations.Nullable;
+
+/** Takes HDF5 types apart in the way that Arrow nests them. */
+final class Types {
+    private Types() {}
+
+    /** Returns what is left of an array without its first axis. */
+    static Datatype inner(ArrayType array) {
+        long[] lengths = array.shape().toArray();
+        return lengths.length == 1
+                ? array.element()
+                : Datatype.array(array.element(), Arrays.copyOfRange(lengths, 1, lengths.length));
+    }
+
+    /** Returns the type within all arrays. */
+    static Datatype leaf(Datatype type) {
+        return type instanceof ArrayType array ? leaf(array.element()) : type;
+    }
+
+    /** Returns the same arrays around another leaf. */
+    static Datatype withLeaf(Datatype type, Datatype leaf) {
+        return type instanceof ArrayType array ? new ArrayType(withLeaf(array.element(), leaf), array.shape()) : leaf;
+    }
+
+    /** Returns the members of a compound or of a complex number. */
+    static CompoundType struct(Datatype type) {
+        return type instanceof ComplexType complex ? Datatype.complex(complex.part()) : (CompoundType) type;
+    }
+
+    /** Returns the integer that a type stores, or null. */
+    static @Nullable IntegerType integer(Datatype type) {
+        return switch (type) {
+            case IntegerType integer -> integer;
+            case BitfieldType bits -> bits.asInteger();
+            case EnumType named -> named.base();
+            default -> null;
+        };
+    }
+
+    static boolean isBlob(Datatype type) {
+        return type instanceof SequenceType(IntegerType element) && element.size() == 1 && !element.signed();
+    }
+
+    /** Returns the type that describes the data buffer of an Arrow vector, or null if no type does. */
+    static @Nullable Datatype ofBuffer(ArrowType arrow, Datatype stored) {
+        return switch (arrow) {
+            case ArrowType.Int integer -> IntegerType.of(integer.getBitWidth() / Byte.SIZE, integer.getIsSigned());
+            case ArrowType.FloatingPoint real -> ofFloat(real);
+            case ArrowType.Decimal decimal -> IntegerType.of(decimal.getBitWidth() / Byte.SIZE, true);
+            case ArrowType.FixedSizeBinary _ -> stored;
+            default -> null;
+        };
+    }
+
+    static FloatType ofFloat(ArrowType.FloatingPoint real) {
+        return switch (real.getPrecision()) {
+            case HALF -> Datatype.FLOAT16;
+            case SINGLE -> Datatype.FLOAT32;
+            case DOUBLE -> Datatype.FLOAT64;
+        };
+    }
+}

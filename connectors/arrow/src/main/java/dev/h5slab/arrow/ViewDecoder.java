@@ -1,0 +1,110 @@
+package dev.h5slab.arrow;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.EnumType;
+import dev.h5slab.type.FixedStringType;
+import dev.h5slab.view.View;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.function.Function;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/** Turns fixed-size elements into the buffers of an Arrow vector. */
+final class ViewDecoder {
+    private final ColumnBuffers out;
+    private final SegmentAllocator scratch;
+
+    ViewDecoder(ColumnBuffers out, SegmentAllocator scratch) {
+        this.out = out;
+        this.scratch = scratch;
+    }
+
+    /** Adds the vector of a view's elements, in row-major order. They are not arrays. */
+    void add(Field field, View view) {
+        long count = view.shape().elementCount();
+        Datatype inBuffer = Types.ofBuffer(field.getType(), view.type());
+        if (inBuffer != null) {
+            out.node(count);
+            view.copyTo(View.of(out.buffer(count * inBuffer.size()), inBuffer, view.shape()));
+        } else if (field.getType() instanceof ArrowType.Struct) {
+            out.node(count);
+            for (Field child : field.getChildren()) {
+                View member = view.field(child.getName());
+                add(out.lists(child, member.type(), count), member.expandArrays());
+            }
+        } else if (field.getType() instanceof ArrowType.Bool) {
+            addBooleans(dense(view, Datatype.INT64), count);
+        } else if (view.type() instanceof EnumType named) {
+            addNames(named, dense(view, named.base().signed() ? Datatype.INT64 : Datatype.UINT64), count);
+        } else if (view.type() instanceof FixedStringType text) {
+            addText(text, dense(view, text), count);
+        } else {
+            long size = view.type().size();
+            MemorySegment bytes = dense(view, view.type());
+            out.node(count);
+            out.buffer(out.offsets(count, _ -> size)).copyFrom(bytes);
+        }
+    }
+
+    private MemorySegment dense(View view, Datatype type) {
+        if (view.isDense() && view.type().equals(type)) {
+            return view.segment().asSlice(view.origin(), view.shape().elementCount() * type.size());
+        }
+        View copy = View.allocate(type, view.shape(), scratch);
+        view.copyTo(copy);
+        return copy.segment();
+    }
+
+    private void addBooleans(MemorySegment longs, long count) {
+        out.node(count);
+        MemorySegment bits = out.buffer(Math.ceilDiv(count, Byte.SIZE));
+        for (long first = 0; first < count; first += Byte.SIZE) {
+            int packed = 0;
+            for (int bit = 0; bit < Math.min(Byte.SIZE, count - first); bit++) {
+                packed |= (longs.getAtIndex(JAVA_LONG, first + bit) != 0 ? 1 : 0) << bit;
+            }
+            bits.set(JAVA_BYTE, first / Byte.SIZE, (byte) packed);
+        }
+    }
+
+    private void addNames(EnumType type, MemorySegment longs, long count) {
+        var names = new HashMap<Long, byte[]>();
+        type.members().forEach((name, value) -> names.put(value, name.getBytes(UTF_8)));
+        Function<Long, byte[]> digits =
+                value -> (type.base().signed() ? Long.toString(value) : Long.toUnsignedString(value)).getBytes(UTF_8);
+        out.binary(count, i -> names.computeIfAbsent(longs.getAtIndex(JAVA_LONG, i), digits));
+    }
+
+    private void addText(FixedStringType type, MemorySegment fields, long count) {
+        long size = type.size();
+        if (!isAscii(fields)) {
+            // Arrow demands valid UTF-8, which a file need not hold.
+            out.binary(count, i -> type.get(fields, i * size).getBytes(UTF_8));
+            return;
+        }
+        out.node(count);
+        long[] lengths = new long[(int) count];
+        Arrays.setAll(lengths, i -> type.textLength(fields, i * size));
+        MemorySegment data = out.buffer(out.offsets(count, i -> lengths[i]));
+        long end = 0;
+        for (int i = 0; i < count; i++) {
+            MemorySegment.copy(fields, i * size, data, end, lengths[i]);
+            end += lengths[i];
+        }
+    }
+
+    private static boolean isAscii(MemorySegment bytes) {
+        int all = 0;
+        for (long i = 0; i < bytes.byteSize(); i++) {
+            all |= bytes.get(JAVA_BYTE, i);
+        }
+        return all >= 0;
+    }
+}

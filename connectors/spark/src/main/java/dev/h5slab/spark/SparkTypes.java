@@ -1,0 +1,52 @@
+package dev.h5slab.spark;
+
+import java.util.List;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.ArrowUtils;
+
+/** Maps Arrow's types to Spark's, which has no unsigned integers, half floats or fixed sizes, and back. */
+final class SparkTypes {
+    private static final DataType UINT64 = DataTypes.createDecimalType(20, 0);
+
+    private SparkTypes() {}
+
+    static StructType of(List<Field> fields) {
+        return new StructType(fields.stream()
+                .map(field -> DataTypes.createStructField(field.getName(), of(field), false))
+                .toArray(StructField[]::new));
+    }
+
+    private static DataType of(Field field) {
+        return switch (field.getType()) {
+            case ArrowType.Int integer -> signed(integer.getBitWidth() * (integer.getIsSigned() ? 1 : 2));
+            case ArrowType.FloatingPoint real ->
+                real.getPrecision() == FloatingPointPrecision.DOUBLE ? DataTypes.DoubleType : DataTypes.FloatType;
+            case ArrowType.FixedSizeBinary _ -> DataTypes.BinaryType;
+            case ArrowType.List _, ArrowType.FixedSizeList _ ->
+                DataTypes.createArrayType(of(field.getChildren().getFirst()), false);
+            case ArrowType.Struct _ -> of(field.getChildren());
+            default -> ArrowUtils.fromArrowField(field);
+        };
+    }
+
+    private static DataType signed(int bits) {
+        return switch (bits) {
+            case Byte.SIZE -> DataTypes.ByteType;
+            case Short.SIZE -> DataTypes.ShortType;
+            case Integer.SIZE -> DataTypes.IntegerType;
+            case Long.SIZE -> DataTypes.LongType;
+            default -> UINT64;
+        };
+    }
+
+    static Schema toArrow(StructType schema) {
+        return ArrowUtils.toArrowSchema(schema, "UTC", false);
+    }
+}

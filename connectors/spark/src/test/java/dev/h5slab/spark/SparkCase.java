@@ -1,0 +1,51 @@
+package dev.h5slab.spark;
+
+import dev.h5slab.Hdf5File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.io.TempDir;
+
+/** One local session for all tests, since starting one takes seconds. */
+abstract class SparkCase {
+    /** Two cores, and two attempts at each task. */
+    static final SparkSession SPARK = Loopback.builder()
+            .master("local[2,2]")
+            .config("spark.sql.shuffle.partitions", 2)
+            .getOrCreate();
+
+    @TempDir
+    Path dir;
+
+    static DataFrameReader reader(String dataset) {
+        return SPARK.read().format("h5slab").option("dataset", dataset);
+    }
+
+    static Dataset<Row> fixture(String name, String dataset) {
+        return reader(dataset)
+                .load(Path.of(System.getProperty("h5slab.fixtures"), "cases", name + ".h5")
+                        .toString());
+    }
+
+    /** Returns each row as text, with its columns between bars. */
+    static List<String> rows(Dataset<Row> table) {
+        return table.collectAsList().stream()
+                .map(row -> row.mkString("|").replace("ArraySeq", ""))
+                .toList();
+    }
+
+    /** Writes a file whose dataset {@code n} holds the value. */
+    Path write(String name, Object value) throws IOException {
+        Path path = dir.resolve(name);
+        Files.createDirectories(path.getParent());
+        try (Hdf5File file = Hdf5File.overwrite(path)) {
+            file.write("n", value);
+        }
+        return path;
+    }
+}
