@@ -124,6 +124,7 @@
             <useManifestOnlyJar>false</useManifestOnlyJar>
             <argLine>--enable-native-access=ALL-UNNAMED @{argLine}</argLine>
             <systemPropertyVariables>
+              <h5slab.root>${h5slab.root}</h5slab.root>
               <h5slab.fixtures>${h5slab.root}/src/fixtures</h5slab.fixtures>
             </systemPropertyVariables>
           </configuration>
@@ -154,6 +155,97 @@
       <modules>
         <module>src/bench</module>
       </modules>
+    </profile>
+
+    <profile>
+      <!-- The examples module runs the tour. -->
+      <id>tour</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+    </profile>
+
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <!-- Checkstyle demands the comments. Tags that only repeat a name are not wanted. -->
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <profile>
+      <!-- h5slab.baseline is a folder with the jars of an earlier release. See .ci/compatibility. -->
+      <id>compatibility</id>
+      <activation>
+        <property>
+          <name>h5slab.baseline</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${h5slab.baseline}/${project.artifactId}.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <includeModules>
+                  <includeModule>h5slab(-arrow|-spark)?</includeModule>
+                </includeModules>
+                <excludes>
+                  <exclude>dev.h5slab.internal</exclude>
+                </excludes>
+                <onlyModified>true</onlyModified>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <profile>

@@ -1,0 +1,3 @@
+module consumer {
+    requires h5slab;
+}
