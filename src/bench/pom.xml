@@ -18,6 +18,8 @@
     <h5slab.root>${project.basedir}/../..</h5slab.root>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <!-- The manifest of the JNI binding's jar names JavaCPP's, which is left out. -->
+    <h5slab.xlint>-Xlint:all,-path</h5slab.xlint>
     <jmh.version>1.37</jmh.version>
     <jni.version>1.14.3-1.5.10</jni.version>
   </properties>

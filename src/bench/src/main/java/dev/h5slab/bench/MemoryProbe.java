@@ -44,14 +44,16 @@ final class MemoryProbe {
 
     /** Prints the native MiB of a first transfer, and the heap KiB that a third one allocates. */
     private static void transfer(Workload workload) throws InterruptedException {
-        Trial trial = new H5slabContender(Timed.options(workload), Arena.ofConfined()).prepare(workload.job());
-        double peak = peakGrowth(trial.operation());
-        trial.operation().run();
-        ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
-        long before = threads.getTotalThreadAllocatedBytes();
-        trial.operation().run();
-        long garbage = threads.getTotalThreadAllocatedBytes() - before;
-        System.out.println(peak + " " + garbage / 1024.0);
+        try (var arena = Arena.ofConfined()) {
+            Trial trial = new H5slabContender(Timed.options(workload), arena).prepare(workload.job());
+            double peak = peakGrowth(trial.operation());
+            trial.operation().run();
+            ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+            long before = threads.getTotalThreadAllocatedBytes();
+            trial.operation().run();
+            long garbage = threads.getTotalThreadAllocatedBytes() - before;
+            System.out.println(peak + " " + garbage / 1024.0);
+        }
     }
 
     /** Prints the seconds to append and to scan, and the native MiB of both together. */

@@ -46,7 +46,7 @@ final class Settings {
     @Option(
             names = "--seconds",
             defaultValue = "1",
-            description = "How long each contender is timed, after a warm-up in proportion. 0 runs it once, cold.")
+            description = "How long each contender is timed, after a warm-up in proportion. 0 only checks results.")
     double seconds;
 
     @Option(

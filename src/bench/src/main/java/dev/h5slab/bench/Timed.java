@@ -15,6 +15,7 @@ import java.lang.foreign.Arena;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
@@ -50,6 +51,7 @@ public class Timed {
     private Path output;
     private boolean writes;
     private Trial trial;
+    private @Nullable Arena arena;
 
     /** Where a caller leaves its digest, or the reason why it has none. */
     static Path outcome(Workloads workloads, int caller) {
@@ -86,6 +88,7 @@ public class Timed {
         }
     }
 
+    @SuppressWarnings("MustBeClosedChecker") // finish closes it
     private Contender contender(Workload chosen) {
         if (!contender.equals(H5SLAB)) {
             return Contender.of(Peer.valueOf(contender.toUpperCase(Locale.ROOT)));
@@ -94,7 +97,8 @@ public class Timed {
         if (parallelism > 0) {
             options = options.withTransfer(TransferOptions.defaults().withParallelism(parallelism));
         }
-        return new H5slabContender(options, Arena.ofConfined());
+        arena = Arena.ofConfined();
+        return new H5slabContender(options, arena);
     }
 
     /** Freeing the last file's pages is no part of writing the next. */
@@ -111,7 +115,10 @@ public class Timed {
     }
 
     @TearDown
-    public void leaveDigest() throws IOException {
+    public void finish() throws IOException {
         Files.writeString(outcome, trial.digest().get());
+        if (arena != null) {
+            arena.close();
+        }
     }
 }

@@ -109,6 +109,9 @@ final class Timer {
     }
 
     private ChainedOptionsBuilder options(Workload workload, String contender, double warmUp) throws IOException {
+        // A run that only checks results is spared most launches. The other peers would disturb h5slab's libhdf5.
+        boolean inProcess =
+                settings.seconds == 0 && (contender.equals(Timed.H5SLAB) || contender.equals(Peer.JHDF.label()));
         // An iteration runs the job at least once, so a slow contender costs two runs and no more.
         return new OptionsBuilder()
                 .include(Pattern.quote(Timed.class.getName()))
@@ -122,7 +125,7 @@ final class Timer {
                 .warmupTime(duration(warmUp * settings.seconds))
                 .measurementIterations(1)
                 .measurementTime(duration(settings.seconds))
-                .forks(1)
+                .forks(inProcess ? 0 : 1)
                 .jvmArgs(Processes.JVM_OPTIONS.toArray(String[]::new))
                 .shouldFailOnError(true)
                 .output(log(workload, contender).toString());

@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** A job that is ready to be timed. Its input stays open and its memory allocated until the process ends. */
+/** A job that is ready to be timed. Its input stays open until the process ends. */
 public record Trial(Runnable operation, Supplier<String> digest) {
     static Trial filling(MemorySegment memory, Element element, Runnable operation) {
         return new Trial(operation, () -> Digests.of(memory, element));
