@@ -33,6 +33,7 @@ public final class Paths {
     private static final int NAMES_IN_MESSAGE = 10;
 
     private final boolean required;
+    private boolean forLibrary;
     private int hops;
 
     private Paths(boolean required) {
@@ -46,6 +47,13 @@ public final class Paths {
     /** Returns null where the path leads nowhere, and throws where it cannot be followed. */
     public static @Nullable ObjectHandle find(ObjectHandle from, String path) {
         return new Paths(false).follow(from, path);
+    }
+
+    /** Finds a path that libhdf5 will follow too, and refuses it if libhdf5 might come to another file. */
+    static @Nullable ObjectHandle findForLibrary(ObjectHandle from, String path) {
+        var paths = new Paths(false);
+        paths.forLibrary = true;
+        return paths.follow(from, path);
     }
 
     /** Resolves all of a path but its last name. */
@@ -162,6 +170,9 @@ public final class Paths {
             case Link.Soft soft -> follow(group, soft.path());
             case Link.External external -> {
                 OpenFile file = group.file().reach().follow(external.file(), group.file());
+                if (forLibrary) {
+                    Reach.checkNoDetour(external.file(), file != null);
+                }
                 yield file != null
                         ? follow(file.root(), external.path())
                         : nowhere(group, "The link \"" + entry.name() + "\" needs the missing file " + external.file());

@@ -103,6 +103,23 @@ public final class Reach {
         return real;
     }
 
+    /** libhdf5 looks for a link's file under a prefix before it looks beside the link, and in the working directory after. */
+    static void checkNoDetour(String name, boolean foundBeside) {
+        if (System.getenv("HDF5_EXT_PREFIX") != null) {
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.FORBIDDEN,
+                    "HDF5_EXT_PREFIX sends libhdf5 to files that have not been checked; unset it");
+        }
+        Path given = parse(name);
+        Path relative = given.isAbsolute() && given.getFileName() != null ? given.getFileName() : given;
+        if (!foundBeside && Files.exists(relative)) {
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.FORBIDDEN,
+                    "The linked file " + name + " is missing, and libhdf5 would take " + relative.toAbsolutePath()
+                            + " in its place; move that beside the link, or run in another working directory");
+        }
+    }
+
     /** Checks the files of external storage, and returns them. */
     public List<Path> checkExternal(Storage storage) {
         return storage.externalFiles().stream()

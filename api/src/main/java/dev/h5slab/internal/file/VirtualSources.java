@@ -77,6 +77,7 @@ public final class VirtualSources {
 
     /** A numbered series ends at its first gap, so it is never missing. */
     private static boolean isPresent(ObjectHandle dataset, VirtualSource source, List<ObjectState> chain) {
+        boolean whole = true;
         for (long block = 0; ; block++) {
             String file = numbered(source.file(), block);
             String path = numbered(source.path(), block);
@@ -86,12 +87,12 @@ public final class VirtualSources {
                 OpenFile holder = file.equals(".")
                         ? dataset.file()
                         : open(reach, file, dataset.file().options());
-                ObjectHandle found = holder == null ? null : Paths.find(holder.root(), path);
+                ObjectHandle found = holder == null ? null : Paths.findForLibrary(holder.root(), path);
                 if (found == null || found.state().kind() != H5O.Kind.DATASET) {
-                    return series;
+                    return series && whole;
                 }
-                boolean whole = vet(found, source, chain);
-                if (!series || !whole) {
+                whole &= vet(found, source, chain);
+                if (!series) {
                     return whole;
                 }
             } finally {
