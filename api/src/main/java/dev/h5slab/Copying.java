@@ -36,6 +36,7 @@ final class Copying {
 
     static Node copy(Node source, Group parent, String path) {
         parent.handle.checkWritable();
+        source.handle.run(_ -> Edits.checkCopyable(source.handle));
         boolean sameFile = source.handle.file().isSameFile(parent.handle.file());
         List<Node> originals = sameFile ? List.of() : withAllBelow(source);
         List<Holder> holders = holders(originals);

@@ -1,13 +1,22 @@
 package dev.h5slab.internal.file;
 
+import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.lib.H5L;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.TypeWriter;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Map;
 
 /** Changes to a file's links, which keep every handle true to its object. Needs the lock. */
 public final class Edits {
+    /** libhdf5 copies and deletes groups by recursion, with kilobytes of the caller's stack for each level. */
+    private static final int MAX_COPY_DEPTH = 128;
+
+    private static final int LEVELS_PER_DELETION = 32;
+
     private Edits() {}
 
     public static ObjectHandle createGroup(Paths.Slot slot) {
@@ -81,22 +90,46 @@ public final class Edits {
         H5L.Entry link = slot.link();
         OpenFile file = slot.group().file();
         SharedFile shared = file.shared();
-        var inUse = new ArrayList<Long>();
         boolean[] linkedTwice = {false};
-        if (link.isHard()) {
-            Graph.below(file.id(), new Trail(null, "", link.value()), info -> linkedTwice[0] |= info.linkCount() > 1)
-                    .keySet()
-                    .stream()
-                    .filter(address -> shared.known(address) != null)
-                    .forEach(inUse::add);
-        }
+        Map<Long, Trail> below = link.isHard()
+                ? Graph.below(
+                        file.id(), new Trail(null, "", link.value()), info -> linkedTwice[0] |= info.linkCount() > 1)
+                : Map.of();
+        var inUse = new ArrayList<>(below.keySet());
+        inUse.removeIf(address -> shared.known(address) == null);
         shared.linksChanged();
-        H5L.delete(slot.groupId(), slot.name());
+        unlinkInStages(slot, below.values());
         if (linkedTwice[0] && !inUse.isEmpty()) {
             shared.trails = Graph.below(file.id(), file.rootTrail(), _ -> {});
             inUse.removeIf(shared.trails::containsKey);
         }
         inUse.forEach(shared::markDeleted);
         file.check();
+    }
+
+    /** An open object is not deleted until it is closed, so holding one every few levels cuts the recursion short. */
+    private static void unlinkInStages(Paths.Slot slot, Collection<Trail> below) {
+        OpenFile file = slot.group().file();
+        var held = new ArrayList<Id>();
+        try {
+            below.stream()
+                    .filter(trail -> trail.depth > 0 && trail.depth % LEVELS_PER_DELETION == 0)
+                    .sorted(Comparator.comparingInt(trail -> trail.depth))
+                    .forEachOrdered(trail -> held.add(new Id(H5O.open(file.id(), trail.address))));
+            H5L.delete(slot.groupId(), slot.name());
+        } finally {
+            held.forEach(Id::close);
+        }
+    }
+
+    public static void checkCopyable(ObjectHandle source) {
+        Trail top = new Trail(null, "", source.state().address());
+        if (Graph.below(source.file().id(), top, _ -> {}).values().stream()
+                .anyMatch(trail -> trail.depth > MAX_COPY_DEPTH)) {
+            throw source.located(new Hdf5Exception(
+                    Hdf5Exception.Kind.LIMIT,
+                    "Groups nested over " + MAX_COPY_DEPTH
+                            + " deep cannot be copied at once; walk them and copy each dataset"));
+        }
     }
 }

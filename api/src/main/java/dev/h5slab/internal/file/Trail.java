@@ -10,11 +10,13 @@ final class Trail {
     final @Nullable Trail parent;
     final String name;
     final long address;
+    final int depth;
 
     Trail(@Nullable Trail parent, String name, long address) {
         this.parent = parent;
         this.name = name;
         this.address = address;
+        this.depth = parent == null ? 0 : parent.depth + 1;
     }
 
     /** The links below the root, outermost first. */

@@ -32,7 +32,7 @@ public final class Decoder {
     }
 
     public List<@Nullable Object> list(Datatype type, MemorySegment elements, long count) {
-        return list(type, elements, 0, count);
+        return HeapLimit.build(count, () -> list(type, elements, 0, count));
     }
 
     private List<@Nullable Object> list(Datatype type, MemorySegment memory, long offset, long count) {

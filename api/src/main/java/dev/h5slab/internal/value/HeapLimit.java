@@ -4,9 +4,11 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.FixedStringType;
 import dev.h5slab.type.OpaqueType;
 import dev.h5slab.type.RawType;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 
 /** Refuses at once what could never fit in the Java heap. */
 public final class HeapLimit {
@@ -19,8 +21,13 @@ public final class HeapLimit {
     /** Allocates an array of {@code count} items of {@code itemBytes} each. */
     public static <T> T array(long count, long itemBytes, IntFunction<T> factory) {
         int length = check(count, (double) count * (double) itemBytes);
+        return build(count, () -> factory.apply(length));
+    }
+
+    /** Builds a result that passed the estimate, and that is garbage as soon as it has filled the heap. */
+    static <T> T build(long count, Supplier<T> builder) {
         try {
-            return factory.apply(length);
+            return builder.get();
         } catch (OutOfMemoryError full) {
             throw refusal(count);
         }
@@ -37,7 +44,7 @@ public final class HeapLimit {
                         .mapToDouble(member -> ENTRY_BYTES + cost(member.type()))
                         .sum();
             case ArrayType array -> array.shape().elementCount() * cost(array.element());
-            case OpaqueType _, RawType _ -> BOXED_BYTES + (double) type.size();
+            case FixedStringType _, OpaqueType _, RawType _ -> BOXED_BYTES + (double) type.size();
             default -> BOXED_BYTES;
         };
     }
