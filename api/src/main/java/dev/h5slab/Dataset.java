@@ -9,6 +9,7 @@ import dev.h5slab.internal.file.VirtualSources;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.memory.Buffer;
 import dev.h5slab.internal.stream.Sink;
+import dev.h5slab.internal.transfer.ChunkAudit;
 import dev.h5slab.internal.transfer.Chunks;
 import dev.h5slab.internal.transfer.MappedRoute;
 import dev.h5slab.internal.transfer.Transfer;
@@ -207,6 +208,7 @@ public final class Dataset extends Node implements Contents {
                             .anyMatch(axis -> shape.length(axis) > Math.min(max.length(axis), Shape.UNLIMITED - 1))) {
                 throw new IllegalArgumentException("The shape " + shape + " does not fit the maximum shape " + max);
             }
+            ChunkAudit.checkCut(handle, shape);
             handle.resize(shape);
         });
     }

@@ -14,6 +14,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** The file on disk behind a handle, for what libhdf5 does not do. Each use checks that the path still names it. */
@@ -71,6 +73,16 @@ public final class DiskFile {
     /** Tells whether the path is known to name the open file still. Some systems cannot say. */
     boolean isVerified() {
         return key != null && key.equals(keyOf(path));
+    }
+
+    /** Returns the file's length, unless the path no longer names it. */
+    OptionalLong length() {
+        try {
+            BasicFileAttributes now = Files.readAttributes(path, BasicFileAttributes.class);
+            return Objects.equals(key, now.fileKey()) ? OptionalLong.of(now.size()) : OptionalLong.empty();
+        } catch (IOException moved) {
+            return OptionalLong.empty();
+        }
     }
 
     public byte[] readStart(long size) {

@@ -1,7 +1,5 @@
 package dev.h5slab.internal.file;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.h5slab.error.Hdf5Exception;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -10,18 +8,30 @@ import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** A read-only mapping of a whole file, made on first use. */
+/** A read-only mapping of a whole file, made on first use, and the watch for that file being truncated. */
 public final class Mapping {
     private record Mapped(Arena arena, MemorySegment bytes, RandomAccessFile probe) {}
 
+    private static final Map<MemorySegment.Scope, Mapping> BY_SCOPE = new ConcurrentHashMap<>();
+
     private final DiskFile disk;
+    private final long length;
+    private volatile boolean truncated;
     private volatile @Nullable Mapped mapped;
     private volatile boolean unavailable;
 
     Mapping(DiskFile disk) {
         this.disk = disk;
+        this.length = disk.length().orElse(0);
+    }
+
+    /** Returns the mapping that a segment is part of, if any. C code must not touch one, since a fault there is fatal. */
+    public static @Nullable Mapping owning(MemorySegment segment) {
+        return segment.isMapped() ? BY_SCOPE.get(segment.scope()) : null;
     }
 
     /** Returns the file's bytes, or null if it cannot be mapped or its path now names another. */
@@ -41,6 +51,7 @@ public final class Mapping {
                 // Unlike a channel, this survives the interruption of a reader.
                 mapped = new Mapped(
                         arena, bytes, new RandomAccessFile(disk.path().toFile(), "r"));
+                BY_SCOPE.put(arena.scope(), this);
                 if (!disk.isVerified()) {
                     close();
                     mapped = null;
@@ -54,11 +65,31 @@ public final class Mapping {
         return current == null ? null : current.bytes();
     }
 
-    /** Throws if the file has shrunk below {@code end}: the rest of its last page would read as zeros. */
-    public void checkReaches(long end) {
+    /**
+     * Runs a copy from the mapping. Compiled code passes over a fault, and the JVM throws for it only at its next poll,
+     * which the native call that measures the file provides.
+     */
+    public void guard(Runnable copy) {
         try {
-            if (requireNonNull(mapped).probe().length() < end) {
-                throw shrunk(null);
+            try {
+                copy.run();
+            } finally {
+                checkWhole();
+            }
+        } catch (InternalError fault) {
+            throw truncation(fault);
+        }
+    }
+
+    /** Throws if the file has shrunk. Both libhdf5 and the mapping's last page give zeros for the bytes that it lost. */
+    public void checkWhole() {
+        Mapped current = mapped;
+        try {
+            if ((current == null
+                            ? disk.length().orElse(length)
+                            : current.probe().length())
+                    < length) {
+                truncated = true;
             }
         } catch (IOException failure) {
             if (unavailable) {
@@ -66,9 +97,17 @@ public final class Mapping {
             }
             throw DiskFile.failure(failure);
         }
+        checkNeverTruncated();
     }
 
-    public static Hdf5Exception shrunk(@Nullable InternalError fault) {
+    /** Throws if the file was ever seen to shrink, after which cached chunks may hold zeros too. */
+    public void checkNeverTruncated() {
+        if (truncated) {
+            throw truncation(null);
+        }
+    }
+
+    private static Hdf5Exception truncation(@Nullable InternalError fault) {
         return new Hdf5Exception(
                 Hdf5Exception.Kind.CORRUPT, "The file was truncated while it was open", List.of(), fault);
     }
@@ -78,6 +117,7 @@ public final class Mapping {
         boolean closedAlready = unavailable;
         unavailable = true;
         if (current != null && !closedAlready) {
+            BY_SCOPE.remove(current.arena().scope());
             try (RandomAccessFile _ = current.probe()) {
                 current.arena().close();
             } catch (IOException failure) {

@@ -91,6 +91,8 @@ public final class ObjectHandle {
             } catch (Hdf5Exception failure) {
                 file.note(failure);
                 throw located(failure);
+            } catch (AssertionError wrapped) {
+                throw Library.unwrap(wrapped);
             }
         }
     }

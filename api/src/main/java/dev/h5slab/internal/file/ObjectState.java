@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.Library;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -15,6 +18,7 @@ public final class ObjectState {
     private final H5O.Kind kind;
     private final @Nullable ReentrantReadWriteLock elements;
     private final AtomicLong version = new AtomicLong();
+    private final Set<List<Long>> soundChunks = ConcurrentHashMap.newKeySet();
 
     volatile boolean deleted;
     volatile @Nullable DatasetInfo info;
@@ -42,6 +46,11 @@ public final class ObjectState {
 
     public void elementsChanged() {
         version.incrementAndGet();
+    }
+
+    /** The origins of some chunks that are known to decode. Only a raw write can spoil one. */
+    public Set<List<Long>> soundChunks() {
+        return soundChunks;
     }
 
     void forget() {

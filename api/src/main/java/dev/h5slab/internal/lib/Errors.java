@@ -62,6 +62,11 @@ final class Errors {
         callbackFailure = failure;
     }
 
+    /** libhdf5 passes over the failure of an optional filter, which must not become the cause of a later one. */
+    static void forgetCallbackFailure() {
+        callbackFailure = null;
+    }
+
     static Hdf5Exception failure() {
         List<String> frames = takeFrames();
         Throwable cause = callbackFailure;

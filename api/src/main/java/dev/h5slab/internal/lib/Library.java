@@ -75,6 +75,7 @@ public final class Library {
                 // The setting belongs to the OS thread, and a virtual thread may have changed carriers.
                 Errors.silence();
             }
+            Errors.forgetCallbackFailure();
             ready = true;
         } finally {
             if (!ready) {
@@ -132,6 +133,15 @@ public final class Library {
                     feature + " needs libhdf5 " + version + " or later, but " + version()
                             + " is loaded; choose another with the h5slab.library property");
         }
+    }
+
+    /** The generated stubs wrap the JDK's refusal of a segment that is closed, or confined to another thread. */
+    public static RuntimeException unwrap(AssertionError wrapped) {
+        if ("should not reach here".equals(wrapped.getMessage())
+                && wrapped.getCause() instanceof RuntimeException cause) {
+            return cause;
+        }
+        throw wrapped;
     }
 
     /** Frees what libhdf5 allocated. */

@@ -166,6 +166,7 @@ public final class TypeReader {
         if (!(base(type, depth) instanceof IntegerType base) || base.size() > Long.BYTES) {
             throw new IllegalArgumentException("an enum that is not an integer of up to 8 bytes");
         }
+        sized(base, LibHdf5.H5Tget_size(type));
         var members = new LinkedHashMap<String, Long>();
         int count = check(LibHdf5.H5Tget_nmembers(type));
         for (int i = 0; i < count; i++) {
@@ -175,6 +176,6 @@ public final class TypeReader {
                     Pointers.takeText(LibHdf5.H5Tget_member_name(type, i)),
                     ((Number) Scalars.get(base, value, 0)).longValue());
         }
-        return sized(new EnumType(base, members), LibHdf5.H5Tget_size(type));
+        return new EnumType(base, members);
     }
 }

@@ -8,6 +8,7 @@ import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.TypeWriter;
+import dev.h5slab.internal.transfer.ChunkAudit;
 import dev.h5slab.internal.transfer.Chunks;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
@@ -49,6 +50,7 @@ public final class Sink {
                     + "; create it with Storage.chunked().unlimited(" + axis + ")");
         }
         info.checkLibraryCanMove(dataset, true);
+        ChunkAudit.checkEnd(dataset, axis, info.shape().length(axis));
         this.dataset = dataset;
         this.options = options;
         this.axis = axis;

@@ -6,6 +6,7 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.codec.CodecException;
 import dev.h5slab.internal.codec.Workspace;
 import dev.h5slab.internal.file.DatasetInfo;
+import dev.h5slab.internal.file.Mapping;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenObject;
 import dev.h5slab.internal.lib.H5D;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A dataset's chunks, fetched and stored raw under the library's lock and filtered outside it. Thread-safe. */
 public final class Chunks {
+    /** Only reading a chunk tells its mask, and up to this size that costs less than reopening the dataset. */
+    private static final long CHEAPER_THAN_REOPENING = 128 << 10;
+
     private final ObjectHandle dataset;
     private final DatasetInfo info;
     private final long chunkBytes;
@@ -120,9 +124,10 @@ public final class Chunks {
             throw new IllegalArgumentException("A chunk of " + info.storage() + " cannot have " + size
                     + " bytes and the filter mask " + chunk.filterMask());
         }
-        try (Buffer copy = Buffer.take(chunk.bytes().isNative() ? 0 : size)) {
-            MemorySegment bytes =
-                    chunk.bytes().isNative() ? chunk.bytes() : copy.segment().copyFrom(chunk.bytes());
+        boolean lendable = chunk.bytes().isNative() && Mapping.owning(chunk.bytes()) == null;
+        try (Buffer copy = Buffer.take(lendable ? 0 : size)) {
+            MemorySegment bytes = lendable ? chunk.bytes() : copy.segment().copyFrom(chunk.bytes());
+            dataset.state().soundChunks().clear();
             store(checked(origin), bytes, chunk.filterMask());
         }
     }
@@ -131,25 +136,34 @@ public final class Chunks {
     public void store(long[] origin, MemorySegment bytes, int filterMask) {
         dataset.modify(object -> {
             dataset.state().elementsChanged();
-            if (filtered && H5D.chunkSize(object.id(), origin) == bytes.byteSize()) {
-                makeRoomForMask(object, origin, bytes.byteSize(), filterMask);
-            }
+            boolean maskMayChange = filtered && prepareMask(object, origin, bytes.byteSize(), filterMask);
             H5D.writeChunk(object.id(), origin, filterMask, bytes);
-            if (filterMask != 0) {
-                // Reads through this id would take the mask for 0.
+            if (maskMayChange) {
+                // Reads through this id would go on using the old mask.
                 dataset.release();
             }
         });
     }
 
-    /** libhdf5 keeps the old mask of a chunk whose size stays the same, so one with another mask is first resized. */
-    private static void makeRoomForMask(OpenObject object, long[] origin, long size, int filterMask) {
-        try (Buffer old = Buffer.take(size + 1)) {
+    /**
+     * Returns whether the chunk's mask may differ from the new one. libhdf5 keeps the old mask of a chunk whose size
+     * stays the same, so such a chunk is first resized.
+     */
+    private static boolean prepareMask(OpenObject object, long[] origin, long size, int filterMask) {
+        long oldSize = H5D.chunkSize(object.id(), origin);
+        if (oldSize == H5D.NO_CHUNK) {
+            return filterMask != 0;
+        }
+        if (oldSize != size && Long.compareUnsigned(oldSize, CHEAPER_THAN_REOPENING) > 0) {
+            return true;
+        }
+        try (Buffer old = Buffer.take(oldSize + 1)) {
             RawChunk present = H5D.readChunk(object.id(), origin, old.segment());
-            if (present != null && present.filterMask() != filterMask) {
-                H5D.writeChunk(
-                        object.id(), origin, present.filterMask(), old.segment().asSlice(0, size == 1 ? 2 : size - 1));
+            int oldMask = present == null ? 0 : present.filterMask();
+            if (oldMask != filterMask && oldSize == size) {
+                H5D.writeChunk(object.id(), origin, oldMask, old.segment().asSlice(0, size == 1 ? 2 : size - 1));
             }
+            return oldMask != filterMask;
         }
     }
 }

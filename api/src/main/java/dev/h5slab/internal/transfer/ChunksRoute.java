@@ -126,12 +126,14 @@ final class ChunksRoute {
             Port port = ports.getFirst();
             boolean same = transfer.isIdentity()
                     && port.segment.isNative()
+                    && port.mapping == null
                     && region.elementCount() * transfer.bufferType.size() == chunkBytes
                     && Strides.isDense(chunk, port.strides, transfer.bufferType.size());
             return same ? port.segment.asSlice(port.offsetOf(region), chunkBytes) : null;
         }
 
         private void read(List<Region> piece, long[] origin, boolean whole) {
+            transfer.askedLibrary = true;
             MemorySegment direct = whole ? inPlace(piece) : null;
             boolean keep = !whole && cache.canHold(chunkBytes);
             var key = new ChunkCache.Key(transfer.dataset.state(), origin);

@@ -38,11 +38,16 @@ public final class MappedRoute {
         }
         MemorySegment bytes = mapping.bytes();
         if (bytes == null) {
+            dataset.check();
             return "the file cannot be mapped, or was replaced since it was opened";
         }
         boolean inside = info.shape().elementCount()
                 <= (bytes.byteSize() - info.offset()) / info.type().size();
-        return inside ? null : "the dataset passes the end of the file";
+        if (inside) {
+            return null;
+        }
+        mapping.checkWhole();
+        return "the dataset passes the end of the file";
     }
 
     /** Returns a view of the dataset's own bytes in the file. */
@@ -54,7 +59,7 @@ public final class MappedRoute {
         }
         Mapping mapping = requireNonNull(dataset.file().mapping());
         long size = info.shape().elementCount() * info.type().size();
-        mapping.checkReaches(info.offset() + size);
+        mapping.checkWhole();
         return View.of(requireNonNull(mapping.bytes()).asSlice(info.offset(), size), info.type(), info.shape());
     }
 
@@ -63,20 +68,15 @@ public final class MappedRoute {
         Mapping mapping = requireNonNull(transfer.dataset.file().mapping());
         MemorySegment file = requireNonNull(mapping.bytes());
         long[] strides = Strides.dense(info.shape().toArray(), info.type().size());
-        long end = info.offset() + info.shape().elementCount() * info.type().size();
+        Function<List<Port>, Round.Mover> movers =
+                ports -> piece -> mapping.guard(() -> transfer.moveInBox(ports, piece, file, info.offset(), strides));
         Region slab = transfer.slab;
-        try {
-            mapping.checkReaches(end);
-            if (slab != null
-                    && transfer.bytes() <= PIECE_BYTES
-                    && transfer.options.progress().isEmpty()) {
-                transfer.moveInBox(transfer.ports, List.of(slab), file, info.offset(), strides);
-            } else {
-                runInPieces(transfer, ports -> piece -> transfer.moveInBox(ports, piece, file, info.offset(), strides));
-                mapping.checkReaches(end);
-            }
-        } catch (InternalError fault) {
-            throw Mapping.shrunk(fault);
+        if (slab != null
+                && transfer.bytes() <= PIECE_BYTES
+                && transfer.options.progress().isEmpty()) {
+            movers.apply(transfer.ports).move(List.of(slab));
+        } else {
+            runInPieces(transfer, movers);
         }
     }
 

@@ -63,6 +63,9 @@ final class Planner {
         if (!transfer.writing && transfer.info.mayLeaveHoles()) {
             return "libhdf5 may skip the elements that were never written";
         }
+        if (port.mapping != null) {
+            return "the view is of a mapped file, whose truncation would crash libhdf5";
+        }
         return Strides.hyperslabObstacle(port.segment, transfer.lengths, port.strides, transfer.bufferType.size());
     }
 

@@ -1,9 +1,11 @@
 package dev.h5slab.internal.transfer;
 
 import dev.h5slab.internal.convert.Conversion;
+import dev.h5slab.internal.file.Mapping;
 import dev.h5slab.internal.lib.Pointers;
 import dev.h5slab.internal.memory.Strides;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** One of the caller's views, with strides along the axes of the transfer and a conversion to or from a buffer. */
 final class Port {
@@ -13,6 +15,10 @@ final class Port {
     final long origin;
     final long[] strides;
     final Conversion conversion;
+
+    /** Set if the view is of a mapped file, which may be truncated under it. */
+    final @Nullable Mapping mapping;
+
     private final boolean writing;
 
     Port(MemorySegment segment, long origin, long[] strides, Conversion conversion, boolean writing) {
@@ -20,6 +26,7 @@ final class Port {
         this.origin = origin;
         this.strides = strides;
         this.conversion = conversion;
+        this.mapping = Mapping.owning(segment);
         this.writing = writing;
     }
 
@@ -81,9 +88,17 @@ final class Port {
         move(offsetOf(region), strides, buffer, 0, Strides.dense(lengths, elementSize), lengths);
     }
 
+    void readView(Runnable reading) {
+        if (mapping == null) {
+            reading.run();
+        } else {
+            mapping.guard(reading);
+        }
+    }
+
     private void move(long offset, long[] own, MemorySegment buffer, long bufferOffset, long[] other, long[] lengths) {
         if (writing) {
-            conversion.copy(segment, offset, own, buffer, bufferOffset, other, lengths);
+            readView(() -> conversion.copy(segment, offset, own, buffer, bufferOffset, other, lengths));
         } else {
             conversion.copy(buffer, bufferOffset, other, segment, offset, own, lengths);
         }

@@ -5,6 +5,7 @@ import dev.h5slab.internal.convert.Conversion;
 import dev.h5slab.internal.convert.MisfitException;
 import dev.h5slab.internal.convert.Projection;
 import dev.h5slab.internal.file.DatasetInfo;
+import dev.h5slab.internal.file.Mapping;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.Id;
@@ -48,6 +49,9 @@ public final class Transfer {
 
     /** One type with the members of all the views. */
     private final Datatype wanted;
+
+    /** Whether libhdf5 was asked for elements, rather than a cache or a mapping. */
+    boolean askedLibrary;
 
     private @Nullable MisfitException misfit;
     private long misfitIndex = Long.MAX_VALUE;
@@ -169,15 +173,32 @@ public final class Transfer {
             if (writing) {
                 checkValues();
             }
+            if (route != Route.CHUNKS && options.route().isEmpty()) {
+                ChunkAudit.check(dataset, info, selection);
+            }
             switch (route) {
                 case HYPERSLAB -> HyperslabRoute.run(this);
                 case CHUNKS -> ChunksRoute.run(this);
                 case MAPPED -> MappedRoute.run(this);
                 case STAGED -> StagedRoute.run(this);
             }
+            checkNotTruncated();
             throwMisfit();
         } catch (Hdf5Exception failure) {
+            if (route != Route.CHUNKS && !failure.frames().isEmpty() && failure.kind() != Hdf5Exception.Kind.IO) {
+                // libhdf5 does not say which chunk it could not decode.
+                ChunkAudit.check(dataset, info, selection);
+            }
             throw dataset.located(failure);
+        }
+    }
+
+    private void checkNotTruncated() {
+        Mapping mapping = dataset.file().mapping();
+        if (mapping != null && askedLibrary) {
+            mapping.checkWhole();
+        } else if (mapping != null) {
+            mapping.checkNeverTruncated();
         }
     }
 
@@ -185,7 +206,7 @@ public final class Transfer {
         for (Port port : ports) {
             try {
                 if (port.conversion.mayFail()) {
-                    port.conversion.check(port.segment, port.origin, port.strides, lengths);
+                    port.readView(() -> port.conversion.check(port.segment, port.origin, port.strides, lengths));
                 }
             } catch (MisfitException found) {
                 keepIfFirst(found, found.index());
@@ -273,6 +294,7 @@ public final class Transfer {
 
     /** Reads or writes memory through libhdf5, with a selection made by {@code select}. */
     void callLibrary(Supplier<Id> memorySpace, Consumer<Id> select, MemorySegment memory, boolean write) {
+        askedLibrary = true;
         dataset.run(object -> {
             Id fileSpace = object.space(info.shape());
             try (Id space = memorySpace.get();

@@ -3,6 +3,7 @@ package dev.h5slab.internal.value;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.Projection;
 import dev.h5slab.internal.file.DatasetInfo;
+import dev.h5slab.internal.file.Mapping;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenObject;
 import dev.h5slab.internal.lib.H5D;
@@ -19,6 +20,7 @@ import dev.h5slab.type.Datatype;
 import dev.h5slab.view.View;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes a dataset's elements as Java values. */
@@ -61,6 +63,7 @@ public final class DatasetValues {
             // After a failure the buffer may hold anything, so nothing in it is freed.
             move(dataset, object, selection, type, memory, false);
             try {
+                Optional.ofNullable(dataset.file().mapping()).ifPresent(Mapping::checkWhole);
                 return decoder.list(type, memory, count);
             } finally {
                 Decoder.release(type, memory, 0, count);
