@@ -31,6 +31,9 @@ public final class OpenFile {
     private final @Nullable Mapping mapping;
 
     private volatile boolean closed;
+
+    /** Guarded by the library's lock. */
+    boolean closesAtExit;
     /** Set if the file had failed by the time that this handle was closed. */
     private volatile boolean lostData;
 
@@ -111,7 +114,7 @@ public final class OpenFile {
 
     public void check() {
         if (closed) {
-            throw new IllegalStateException("The file " + name + " is closed");
+            throw new IllegalStateException("The file " + name + " is closed" + ExitHook.explanation());
         }
         if (shared.failure != null) {
             throw failed();

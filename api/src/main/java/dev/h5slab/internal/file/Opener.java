@@ -32,6 +32,7 @@ public final class Opener {
         OpenFile file;
         try (var _ = Library.lock();
                 Id access = accessList(options)) {
+            boolean closesAtExit = mode.writes() && ExitHook.admitWriter();
             if (mode == H5F.Mode.TRUNCATE) {
                 checkNotInUse(real, access);
             }
@@ -42,6 +43,7 @@ public final class Opener {
             var disk = new DiskFile(real, keyBefore == null ? DiskFile.keyOf(real) : keyBefore);
             Reach reach = referrer == null ? Reach.around(real, options) : referrer.from(real);
             file = adopt(id, path.toString(), disk, options, mode.writes(), reach);
+            file.closesAtExit = closesAtExit;
         } catch (Hdf5Exception failure) {
             throw failure.at(path.toString(), null);
         }
@@ -71,7 +73,7 @@ public final class Opener {
             }
             H5F.useMemory(
                     access,
-                    image == null || image.isNative()
+                    image == null || (image.isNative() && Mapping.owning(image) == null)
                             ? image
                             : arena.allocate(image.byteSize()).copyFrom(image));
             long id = image == null
@@ -80,6 +82,8 @@ public final class Opener {
             return adopt(id, name, null, options, true, Reach.around(null, options));
         } catch (Hdf5Exception failure) {
             throw failure.at(name, null);
+        } catch (AssertionError wrapped) {
+            throw Library.unwrap(wrapped);
         }
     }
 
@@ -119,9 +123,6 @@ public final class Opener {
             throw noRoot;
         }
         reach.adopt(file);
-        if (writable) {
-            ExitHook.install();
-        }
         return file;
     }
 
@@ -134,6 +135,11 @@ public final class Opener {
         } catch (Hdf5Exception failure) {
             if (failure.kind() == Hdf5Exception.Kind.LOCKED) {
                 throw failure;
+            }
+            if (failure.kind() == Hdf5Exception.Kind.UNCLOSED) {
+                // A SWMR writer holds no lock, so this mark is all that tells of it.
+                throw new Hdf5Exception(
+                        failure.kind(), failure.reason() + " or delete the file", failure.frames(), null);
             }
         }
     }

@@ -8,6 +8,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.h5slab.bindings.c.H5F_info2_t;
 import dev.h5slab.bindings.c.LibHdf5;
+import dev.h5slab.error.Hdf5Exception;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,9 @@ public final class H5F {
 
     private static final long CHUNK_CACHE_SLOTS = 521;
     private static final long MEMORY_INCREMENT = 1 << 20;
+
+    /** A failed close releases the file but keeps its id, which is unsafe to close again. */
+    private static long abandoned;
 
     private H5F() {}
 
@@ -85,7 +89,12 @@ public final class H5F {
     }
 
     public static void close(long file) {
-        check(LibHdf5.H5Fclose(file));
+        try {
+            check(LibHdf5.H5Fclose(file));
+        } catch (Hdf5Exception failure) {
+            abandoned += LibHdf5.H5Iis_valid(file) > 0 ? 1 : 0;
+            throw failure;
+        }
     }
 
     public static void startSwmr(long file) {
@@ -135,6 +144,6 @@ public final class H5F {
 
     /** The number of files, groups, datasets, named types and attributes that are open in this process. */
     public static long openObjectCount() {
-        return check(LibHdf5.H5Fget_obj_count(LibHdf5.H5F_OBJ_ALL(), LibHdf5.H5F_OBJ_ALL()));
+        return check(LibHdf5.H5Fget_obj_count(LibHdf5.H5F_OBJ_ALL(), LibHdf5.H5F_OBJ_ALL())) - abandoned;
     }
 }

@@ -1,0 +1,161 @@
+package dev.h5slab.reliability;
+
+import static dev.h5slab.Failures.assertFails;
+import static dev.h5slab.reliability.Samples.DEFLATED;
+import static dev.h5slab.reliability.Samples.PLAIN_CHUNKS;
+import static dev.h5slab.reliability.Samples.assertRows;
+import static dev.h5slab.reliability.Samples.fileWith;
+import static dev.h5slab.reliability.Samples.rows;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.h5slab.Dataset;
+import dev.h5slab.Hdf5;
+import dev.h5slab.Hdf5File;
+import dev.h5slab.error.Hdf5Exception.Kind;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import dev.h5slab.storage.RawChunk;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.view.View;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+class FailedWritesTest {
+    private static final long LIMIT = 2 << 20;
+
+    @TempDir
+    Path dir;
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void afterAFailedWriteNothingReportsSuccessEvenWhenThereIsRoomAgain() throws Exception {
+        new Child(FullDisk.class, dir).fileSizeLimit(LIMIT).run();
+    }
+
+    @Test
+    void aReadOnlyHandleCannotWriteEvenBesideAWritableOne() {
+        Path path = fileWith(dir.resolve("data.h5"), 10, Storage.chunked(10).unlimited(0));
+        try (var writer = Hdf5File.openWritable(path);
+                var reader = Hdf5File.open(path)) {
+            Dataset data = reader.dataset("data");
+            writer.attributes().set("kept", 1);
+            Stream.<Runnable>of(
+                            () -> data.write(View.of(new long[10])),
+                            () -> data.writeValues(Selection.indexes(0), List.of(0)),
+                            () -> data.writeChunk(new long[1], new RawChunk(MemorySegment.ofArray(new long[10]), 0)),
+                            () -> data.resize(Shape.of(0)),
+                            data::appender,
+                            () -> reader.attributes().set("new", 1),
+                            () -> reader.attributes().delete("kept"),
+                            () -> reader.write("new", 1),
+                            () -> reader.createGroup("new"),
+                            () -> reader.createNamedType("new", Datatype.INT8),
+                            () -> reader.createSoftLink("new", "data"),
+                            () -> reader.createHardLink("new", data),
+                            () -> reader.copy(writer.dataset("data"), "new"),
+                            () -> reader.move("data", "new"),
+                            () -> reader.delete("data"),
+                            reader::sync)
+                    .forEach(call -> assertFails(Kind.READ_ONLY, call));
+            assertThat(writer.links()).hasSize(1);
+            assertThat(writer.attributes().names()).containsExactly("kept");
+            assertRows(writer.dataset("data").readLongs(), 0, 10);
+        }
+    }
+
+    static final class FullDisk implements Child.Program {
+        private static final int RLIMIT_FSIZE = 1;
+        private static final int KEPT = 20_000;
+        private static final View TOO_MUCH = View.of(rows(0, 1_000_000));
+
+        @Override
+        public void run(Path dir) throws IOException {
+            Map<String, Consumer<Hdf5File>> writers = new LinkedHashMap<>();
+            writers.put("contiguous", file -> file.write("more", TOO_MUCH));
+            writers.put("chunks", file -> file.write("more", TOO_MUCH, PLAIN_CHUNKS));
+            writers.put("deflated", file -> file.write("more", TOO_MUCH, DEFLATED));
+            writers.put("appended", file -> file.dataset("kept").appender().append(View.of(rows(KEPT, 1_000_000))));
+            writers.put("cached", FullDisk::writeIntoTheCache);
+            writers.put("strings", file -> file.write("more", Collections.nCopies(3000, "x".repeat(1000))));
+            writers.put("attribute", file -> file.attributes().set("more", TOO_MUCH));
+            writers.put("groups", file -> IntStream.range(0, 600).forEach(i -> file.createGroup(i + "g".repeat(4000))));
+            try (var bystander = Hdf5File.create(dir.resolve("bystander.h5"))) {
+                for (var writer : writers.entrySet()) {
+                    System.out.println(writer.getKey());
+                    failOnce(dir.resolve(writer.getKey() + ".h5"), writer.getValue(), true);
+                    failOnce(dir.resolve(writer.getKey() + "-full.h5"), writer.getValue(), false);
+                    assertRows(bystander.write(writer.getKey(), rows(0, 10)).readLongs(), 0, 10);
+                }
+            }
+            assertThat(Hdf5.openObjectCount()).isZero();
+            limitFiles(LIMIT);
+            Path old = fileWith(dir.resolve("old.h5"), 10, Storage.contiguous());
+            assertFails(Kind.IO, () -> Hdf5File.replace(old, FullDisk::writeIntoTheCache));
+            try (var file = Hdf5File.open(old)) {
+                assertRows(file.dataset("data").readLongs(), 0, 10);
+            }
+        }
+
+        /** These writes succeed, and only the flush or the close finds no room. */
+        private static void writeIntoTheCache(Hdf5File file) {
+            for (int i = 0; i < 5; i++) {
+                file.write("more" + i, TOO_MUCH.slice(Slice.range(0, 60_000)), PLAIN_CHUNKS);
+            }
+        }
+
+        private static void failOnce(Path path, Consumer<Hdf5File> writer, boolean roomReturns) {
+            Hdf5File file = Hdf5File.create(path);
+            Dataset kept = file.write("kept", rows(0, KEPT), DEFLATED.unlimited(0));
+            file.flush();
+            assertFails(Kind.IO, () -> {
+                writer.accept(file);
+                file.flush();
+            });
+            if (roomReturns) {
+                limitFiles(100 * LIMIT);
+            }
+            assertFails(Kind.IO, file::flush);
+            assertFails(Kind.IO, file::sync);
+            assertFails(Kind.IO, kept::readLongs);
+            assertFails(Kind.IO, () -> file.createGroup("late"));
+            assertFails(Kind.IO, file::close);
+            assertFails(Kind.IO, file::close);
+
+            limitFiles(100 * LIMIT);
+            Hdf5File.recover(path);
+            try (var recovered = Hdf5File.open(path)) {
+                assertRows(
+                        recovered.dataset("kept").select(Slice.range(0, KEPT)).readLongs(), 0, KEPT);
+            }
+            limitFiles(LIMIT);
+        }
+
+        private static void limitFiles(long bytes) {
+            var signature = FunctionDescriptor.of(ValueLayout.JAVA_INT, ValueLayout.JAVA_INT, ValueLayout.ADDRESS);
+            try (Arena arena = Arena.ofConfined()) {
+                MemorySegment limits = arena.allocate(ValueLayout.JAVA_LONG, 2);
+                NativeCalls.call(NativeCalls.system(), "getrlimit", signature, RLIMIT_FSIZE, limits);
+                limits.set(ValueLayout.JAVA_LONG, 0, bytes);
+                assertThat(NativeCalls.call(NativeCalls.system(), "setrlimit", signature, RLIMIT_FSIZE, limits))
+                        .isEqualTo(0);
+            }
+        }
+    }
+}
