@@ -161,8 +161,8 @@ public final class Image {
     }
 
     /**
-     * Returns a sub-image in the same memory. Slices run slowest axis first, and {@link Slice#at} drops its axis, so one
-     * plane of a volume or one layer of an array is a 2-D image.
+     * Returns a sub-image in the same memory. Slices run slowest axis first, and {@link Slice#at} drops its axis, so
+     * one plane of a volume or one layer of an array is a 2-D image.
      */
     public Image slice(Slice... slices) {
         int rank = Selection.of(slices).within(shape).shape().rank();
@@ -217,8 +217,8 @@ public final class Image {
     }
 
     /**
-     * Returns the colours that this image's indexes pick from a palette, in the palette's format. Filter the result, not
-     * the indexes.
+     * Returns the colours that this image's indexes pick from a palette, in the palette's format. Filter the result,
+     * not the indexes.
      *
      * @throws IllegalArgumentException unless this image has one plain integer channel and the palette is 1-D
      * @throws IndexOutOfBoundsException if the palette lacks an index
@@ -249,9 +249,9 @@ public final class Image {
     }
 
     /**
-     * Returns a copy for the eye, as {@link PixelFormat#GREY8}, {@code RGB8} or {@code RGBA8}, whose black and white are
-     * the 0.5th and 99.5th percentiles of the finite colour values, or the extremes where those two are equal. NaN is
-     * black, as is an image of one value. Alpha is not stretched.
+     * Returns a copy for the eye, as {@link PixelFormat#GREY8}, {@code RGB8} or {@code RGBA8}, whose black and white
+     * are the 0.5th and 99.5th percentiles of the finite colour values, or the extremes where those two are equal. NaN
+     * is black, as is an image of one value. Alpha is not stretched.
      */
     public Image stretchContrast(SegmentAllocator allocator) {
         return new Contrast(this).stretch(allocator);

@@ -43,7 +43,9 @@ public final class ImageOptions {
         return new ImageOptions(storage, interlace, palettes);
     }
 
-    /** Returns these options for an indexed image, with results of {@link StoredImage#writePalette}, the default first. */
+    /**
+     * Returns these options for an indexed image, with results of {@link StoredImage#writePalette}, the default first.
+     */
     public ImageOptions withPalettes(Dataset... palettes) {
         return new ImageOptions(storage, interlace, List.of(palettes));
     }

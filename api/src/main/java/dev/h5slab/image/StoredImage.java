@@ -113,7 +113,9 @@ public final class StoredImage {
                 .toList();
     }
 
-    /** Returns every n-th pixel of every layer, with the least n that leaves no side longer than {@code longestSide}. */
+    /**
+     * Returns every n-th pixel of every layer, with the least n that leaves no side longer than {@code longestSide}.
+     */
     public Selection preview(long longestSide) {
         if (longestSide < 1) {
             throw new IllegalArgumentException("A preview cannot be " + longestSide + " pixels long");
@@ -147,7 +149,8 @@ public final class StoredImage {
     /**
      * Reads a region straight into an image, whatever its pitches.
      *
-     * @throws IllegalArgumentException unless the target has this format, and the region's shape but for axes of length 1
+     * @throws IllegalArgumentException unless the target has this format, and the region's shape but for axes of length
+     *     1
      */
     public void read(Selection region, Image target) {
         dataset.read(axes.elements(slicesFor(region, target)), axes.memory(target));
@@ -175,9 +178,9 @@ public final class StoredImage {
     }
 
     /**
-     * Returns a region as it should look, ready for {@link BufferedImages}: indexes go through the default palette, 8-bit
-     * and packed colours stay as they are, and all else goes through {@link Image#stretchContrast}. Grey is inverted if
-     * {@code IMAGE_WHITE_IS_ZERO} is set. Rows are never flipped.
+     * Returns a region as it should look, ready for {@link BufferedImages}: indexes go through the default palette,
+     * 8-bit and packed colours stay as they are, and all else goes through {@link Image#stretchContrast}. Grey is
+     * inverted if {@code IMAGE_WHITE_IS_ZERO} is set. Rows are never flipped.
      */
     public Image render(Selection region, SegmentAllocator allocator) {
         ChannelType type = format().type();
