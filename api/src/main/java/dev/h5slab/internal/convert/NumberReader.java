@@ -8,7 +8,7 @@ import dev.h5slab.type.Datatype;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** Reads single numbers of one type as Java primitives. Integers of up to 8 bytes and common floats allocate nothing. */
+/** Reads single numbers of one type as Java primitives, allocating nothing for the common types. */
 public final class NumberReader {
     private final Datatype type;
     private final Cell cell;
