@@ -11,11 +11,12 @@ import dev.h5slab.storage.TransferOptions;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.view.View;
-import java.lang.foreign.Arena;
+import java.lang.foreign.SegmentAllocator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** One run of a {@link Scan}: cuts the rows into batches at chunk boundaries, and reads them ahead. */
 final class Batches implements Iterator<Scan.Batch> {
@@ -27,6 +28,7 @@ final class Batches implements Iterator<Scan.Batch> {
     private final Shape shape;
     private final Slice rows;
     private final boolean byColumn;
+    private final UnaryOperator<View> lend;
     private final List<CompoundType.Member> buffers;
     private final long batchRows;
 
@@ -36,7 +38,14 @@ final class Batches implements Iterator<Scan.Batch> {
     private final ReadAhead<Map<String, View>> ahead;
     private long handedOut;
 
-    Batches(Dataset source, Datatype type, boolean byColumn, Slice range, long wantedRows, Arena arena) {
+    Batches(
+            Dataset source,
+            Datatype type,
+            boolean byColumn,
+            Slice range,
+            long wantedRows,
+            SegmentAllocator memory,
+            UnaryOperator<View> lend) {
         if (!type.isViewable()) {
             throw new IllegalArgumentException("A scan cannot hold " + type
                     + "; choose columns of fixed size, or read variable-length data with readValues");
@@ -45,6 +54,7 @@ final class Batches implements Iterator<Scan.Batch> {
         this.shape = source.shape();
         this.rows = range.within(shape.length(0));
         this.byColumn = byColumn;
+        this.lend = lend;
         this.buffers = byColumn ? ((CompoundType) type).members() : List.of(new CompoundType.Member("", 0, type));
         long elementBytes =
                 buffers.stream().mapToLong(buffer -> buffer.type().size()).sum();
@@ -65,7 +75,7 @@ final class Batches implements Iterator<Scan.Batch> {
         // Small batches keep the cores busy between them. Few large ones fit in memory, so each takes all the cores.
         this.dataset = source.with(forOneRead(batchBytes > 4 * USUAL_BYTES || count == 1 ? options.parallelism() : 1));
         var crew = new Crew(options, count > 1 ? options.parallelism() - 1 : 0);
-        this.ahead = new ReadAhead<>(crew, count, batchBytes, () -> allocate(arena), this::read);
+        this.ahead = new ReadAhead<>(crew, count, batchBytes, () -> allocate(memory), this::read);
     }
 
     /** The caller's options less the progress listener, which hears of whole batches on the caller's thread. */
@@ -83,10 +93,10 @@ final class Batches implements Iterator<Scan.Batch> {
                 : rowsPerChunk * Math.max(1, USUAL_BYTES / (rowsPerChunk * rowBytes));
     }
 
-    private Map<String, View> allocate(Arena arena) {
+    private Map<String, View> allocate(SegmentAllocator memory) {
         var slot = new LinkedHashMap<String, View>();
-        buffers.forEach(
-                buffer -> slot.put(buffer.name(), View.allocate(buffer.type(), shape.withLength(0, batchRows), arena)));
+        buffers.forEach(buffer ->
+                slot.put(buffer.name(), View.allocate(buffer.type(), shape.withLength(0, batchRows), memory)));
         return slot;
     }
 
@@ -95,16 +105,16 @@ final class Batches implements Iterator<Scan.Batch> {
         return Math.clamp(batch * batchRows - lead, 0, rows.count());
     }
 
-    private Scan.Batch batch(Map<String, View> slot, long number) {
+    private Scan.Batch batch(Map<String, View> slot, long number, UnaryOperator<View> forReader) {
         long size = before(number + 1) - before(number);
         var views = new LinkedHashMap<String, View>();
-        slot.forEach((name, view) -> views.put(name, view.slice(Slice.range(0, size))));
+        slot.forEach((name, view) -> views.put(name, forReader.apply(view.slice(Slice.range(0, size)))));
         long firstRow = rows.start() + before(number) * rows.stride();
         return new Scan.Batch(firstRow, size, byColumn ? null : views.get(""), views);
     }
 
     private void read(Map<String, View> slot, long number) {
-        Scan.Batch batch = batch(slot, number);
+        Scan.Batch batch = batch(slot, number, view -> view);
         // The other axes are spelled out, since they too may grow meanwhile.
         Selection selection = Selection.of(Slice.of(batch.firstRow(), rows.stride(), batch.size(), 1))
                 .within(shape);
@@ -129,7 +139,7 @@ final class Batches implements Iterator<Scan.Batch> {
             throw new Hdf5Exception(
                     Hdf5Exception.Kind.INTERRUPTED, "The scan of " + dataset.path() + " was interrupted");
         }
-        Scan.Batch batch = batch(ahead.next(), handedOut++);
+        Scan.Batch batch = batch(ahead.next(), handedOut++, lend);
         long perRow = shape.withLength(0, 1).elementCount();
         options.progress().ifPresent(progress -> progress.update(before(handedOut) * perRow, rows.count() * perRow));
         return batch;

@@ -2,6 +2,7 @@ package dev.h5slab;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.h5slab.internal.stream.Loan;
 import dev.h5slab.space.Slice;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
@@ -134,12 +135,13 @@ public final class Scan implements Iterable<Scan.Batch> {
         return new Scan(dataset, type, byColumn, rows, count);
     }
 
-    /** Passes each batch to an action, in order and on the calling thread, and then frees the buffers. */
+    /** Passes each batch to an action in order, and then frees the buffers. Only the calling thread can use them. */
     @Override
     public void forEach(Consumer<? super Batch> action) {
         requireNonNull(action);
-        try (Arena arena = Arena.ofShared()) {
-            Batches batches = batches(arena);
+        try (Arena scope = Arena.ofConfined();
+                var loan = new Loan(scope)) {
+            var batches = new Batches(dataset, type, byColumn, rows, batchRows, loan, loan::lend);
             try {
                 batches.forEachRemaining(action);
             } finally {
@@ -148,13 +150,9 @@ public final class Scan implements Iterable<Scan.Batch> {
         }
     }
 
-    /** Returns the batches one at a time. The iterator may be abandoned; the garbage collector frees its buffers. */
+    /** Returns batches that any thread can use. It may be abandoned, since the garbage collector frees its buffers. */
     @Override
     public Iterator<Batch> iterator() {
-        return batches(Arena.ofAuto());
-    }
-
-    private Batches batches(Arena arena) {
-        return new Batches(dataset, type, byColumn, rows, batchRows, arena);
+        return new Batches(dataset, type, byColumn, rows, batchRows, Arena.ofAuto(), view -> view);
     }
 }

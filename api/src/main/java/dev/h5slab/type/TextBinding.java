@@ -5,6 +5,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +34,15 @@ record TextBinding(
 
     @Override
     public MethodHandle getter() {
+        if (size == 1) {
+            String[] letters = new String[256];
+            Arrays.setAll(letters, code -> type.get(MemorySegment.ofArray(new byte[] {(byte) code}), 0));
+            MethodHandle lookUp =
+                    MethodHandles.arrayElementGetter(String[].class).bindTo(letters);
+            MethodHandle code = Handles.load(Datatype.UINT8);
+            return MethodHandles.filterReturnValue(
+                    MethodHandles.explicitCastArguments(code, code.type().changeReturnType(int.class)), lookUp);
+        }
         return size <= Long.BYTES
                 ? Handles.bound(this, "getShort", String.class, MemorySegment.class, long.class)
                 : Handles.bound(type, "get", String.class, MemorySegment.class, long.class);

@@ -1,5 +1,6 @@
 package dev.h5slab.internal.lib;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** Follows pointers that libhdf5 hands out. */
@@ -9,6 +10,11 @@ public final class Pointers {
 
     public static MemorySegment bytes(MemorySegment pointer, long size) {
         return pointer.reinterpret(size);
+    }
+
+    /** Returns the same memory with an arena's lifetime and thread. The memory must outlast the arena's use. */
+    public static MemorySegment within(MemorySegment memory, Arena arena) {
+        return memory.reinterpret(arena, null);
     }
 
     /** Reads a C string; a null pointer is the empty one. */
