@@ -32,6 +32,9 @@
     <!-- More options for the JVM that runs the tests. -->
     <argLine/>
     <h5slab.xlint>-Xlint:all</h5slab.xlint>
+    <!-- Checkstyle demands the comments. Tags that only repeat a name are not wanted. -->
+    <doclint>all,-missing</doclint>
+    <maven.javadoc.failOnWarnings>true</maven.javadoc.failOnWarnings>
   </properties>
 
   <dependencyManagement>
@@ -184,9 +187,6 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <!-- Checkstyle demands the comments. Tags that only repeat a name are not wanted. -->
-              <doclint>all,-missing</doclint>
-              <failOnWarnings>true</failOnWarnings>
               <notimestamp>true</notimestamp>
               <quiet>true</quiet>
               <detectOfflineLinks>false</detectOfflineLinks>

@@ -18,6 +18,9 @@
     <hdf5.version>1.14.3-1.5.10</hdf5.version>
     <!-- The stubs call restricted methods, and javac cannot exempt a folder. -->
     <h5slab.xlint>-Xlint:all,-restricted</h5slab.xlint>
+    <!-- jextract's comments are not valid Javadoc. -->
+    <doclint>none</doclint>
+    <maven.javadoc.failOnWarnings>false</maven.javadoc.failOnWarnings>
   </properties>
 
   <build>

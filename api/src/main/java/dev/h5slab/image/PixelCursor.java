@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * and writing allocate nothing. A cursor serves one thread; an image may have many.
  *
  * {@snippet :
- * PixelCursor cursor = image.cursor(Sampler.plain(Addressing.CLAMP, Filtering.LINEAR));
+ * PixelCursor cursor = image.cursor(Sampler.plain(Sampler.Addressing.CLAMP, Sampler.Filtering.LINEAR));
  * float[] rgba = new float[4];
  * cursor.at(10.25f, 3.5f).readFloat(rgba);
  * }
