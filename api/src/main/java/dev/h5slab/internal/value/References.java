@@ -42,6 +42,9 @@ final class References {
         } catch (Hdf5Exception dangling) {
             // It is reported when it is followed, so that it does not hide the other elements.
             return new Pointer(file, -1, null, null, null, dangling);
+        } catch (IndexOutOfBoundsException outside) {
+            String reason = "Its region does not fit the dataset. " + outside.getMessage();
+            return new Pointer(file, -1, null, null, null, new Hdf5Exception(Hdf5Exception.Kind.NOT_FOUND, reason));
         }
     }
 

@@ -12,7 +12,7 @@ final class Opening {
     @Option(
             names = "--allow-folder",
             paramLabel = "DIR",
-            description = "Let external storage, virtual sources and references reach into DIR too. "
+            description = "Let external links, external storage and virtual sources reach into DIR too. "
                     + "By default they reach only the file's own folder.")
     List<Path> allowedFolders = new ArrayList<>();
 

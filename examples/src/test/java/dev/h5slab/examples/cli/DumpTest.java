@@ -119,6 +119,19 @@ class DumpTest {
     }
 
     @Test
+    void aRegionThatItsDatasetShrankAwayFromHidesNoOtherReference() {
+        Path path = write(file -> {
+            Dataset data = file.write("data", new int[4], Storage.chunked());
+            file.attributes()
+                    .set("to", List.of(data.reference(Selection.of(at(3))), data.reference(Selection.of(at(0)))));
+            data.resize(Shape.of(2));
+        });
+
+        assertThat(brief(Run.of("dump", path)).getFirst())
+                .contains("[{'dangling':", "},{'path':'/data','elements':1}]");
+    }
+
+    @Test
     void valuesAboveTheLimitAreLeftOut() {
         Path path = write(file -> {
             file.write("a", new int[2]);
