@@ -187,6 +187,11 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
+              <!-- On an older JDK the plugin cannot read module descriptors, and so cannot tell what is exported. -->
+              <sourceFileExcludes>
+                <sourceFileExclude>**/internal/**</sourceFileExclude>
+              </sourceFileExcludes>
+              <bottom>Apache License 2.0</bottom>
               <notimestamp>true</notimestamp>
               <quiet>true</quiet>
               <detectOfflineLinks>false</detectOfflineLinks>
