@@ -5,9 +5,11 @@ import static dev.h5slab.reliability.Samples.DEFLATED;
 import static dev.h5slab.reliability.Samples.PLAIN_CHUNKS;
 import static dev.h5slab.reliability.Samples.assertRows;
 import static dev.h5slab.reliability.Samples.fileWith;
+import static dev.h5slab.reliability.Samples.growing;
 import static dev.h5slab.reliability.Samples.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.h5slab.Appender;
 import dev.h5slab.Dataset;
 import dev.h5slab.Hdf5;
 import dev.h5slab.Hdf5File;
@@ -15,6 +17,7 @@ import dev.h5slab.error.Hdf5Exception.Kind;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
+import dev.h5slab.storage.FileOptions;
 import dev.h5slab.storage.RawChunk;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.type.Datatype;
@@ -29,6 +32,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,6 +42,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class FailedWritesTest {
+    private static final int RLIMIT_FSIZE = 1;
     private static final long LIMIT = 2 << 20;
 
     @TempDir
@@ -47,6 +52,12 @@ class FailedWritesTest {
     @EnabledOnOs(OS.LINUX)
     void afterAFailedWriteNothingReportsSuccessEvenWhenThereIsRoomAgain() throws Exception {
         new Child(FullDisk.class, dir).fileSizeLimit(LIMIT).run();
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aSwmrAppendersFlushedRowsSurviveWhereverTheRoomEnds() throws Exception {
+        new Child(FillingLog.class, dir).run();
     }
 
     @Test
@@ -81,7 +92,6 @@ class FailedWritesTest {
     }
 
     static final class FullDisk implements Child.Program {
-        private static final int RLIMIT_FSIZE = 1;
         private static final int KEPT = 20_000;
         private static final View TOO_MUCH = View.of(rows(0, 1_000_000));
 
@@ -94,6 +104,7 @@ class FailedWritesTest {
             writers.put("appended", file -> file.dataset("kept").appender().append(View.of(rows(KEPT, 1_000_000))));
             writers.put("cached", FullDisk::writeIntoTheCache);
             writers.put("strings", file -> file.write("more", Collections.nCopies(3000, "x".repeat(1000))));
+            writers.put("notes", file -> file.attributes().set("more", Collections.nCopies(3000, "x".repeat(1000))));
             writers.put("attribute", file -> file.attributes().set("more", TOO_MUCH));
             writers.put("groups", file -> IntStream.range(0, 600).forEach(i -> file.createGroup(i + "g".repeat(4000))));
             try (var bystander = Hdf5File.create(dir.resolve("bystander.h5"))) {
@@ -146,16 +157,62 @@ class FailedWritesTest {
             }
             limitFiles(LIMIT);
         }
+    }
 
-        private static void limitFiles(long bytes) {
-            var signature = FunctionDescriptor.of(ValueLayout.JAVA_INT, ValueLayout.JAVA_INT, ValueLayout.ADDRESS);
-            try (Arena arena = Arena.ofConfined()) {
-                MemorySegment limits = arena.allocate(ValueLayout.JAVA_LONG, 2);
-                NativeCalls.call(NativeCalls.system(), "getrlimit", signature, RLIMIT_FSIZE, limits);
-                limits.set(ValueLayout.JAVA_LONG, 0, bytes);
-                assertThat(NativeCalls.call(NativeCalls.system(), "setrlimit", signature, RLIMIT_FSIZE, limits))
-                        .isEqualTo(0);
+    static final class FillingLog implements Child.Program {
+        private static final int ROUNDS = Integer.getInteger("h5slab.rounds", 6);
+
+        private final Random random = new Random(15);
+
+        @Override
+        public void run(Path dir) {
+            // The codec extracts its native library on first use, which needs room too.
+            fileWith(dir.resolve("first.h5"), 10, DEFLATED);
+            for (int round = 0; round < 2 * ROUNDS; round++) {
+                Storage chunks = Storage.chunked(random.nextBoolean() ? 64 : 1024);
+                fill(dir.resolve(round + ".h5"), round % 2 == 0 ? chunks : chunks.deflate(1));
             }
+        }
+
+        private void fill(Path path, Storage storage) {
+            Hdf5File file = Hdf5File.create(path, FileOptions.defaults().withSwmr());
+            Dataset log = growing(file, "log", storage);
+            file.startSwmr();
+            file.flush();
+            limitFiles(10_000 + random.nextInt(100_000));
+            Appender<View> appender = log.appender();
+            long[] flushed = {0};
+            assertFails(Kind.IO, () -> {
+                while (true) {
+                    int count = 1 + random.nextInt(1500);
+                    appender.append(View.of(rows(flushed[0], count)));
+                    appender.flush();
+                    flushed[0] += count;
+                }
+            });
+            assertFails(Kind.IO, file::close);
+            limitFiles(100 * LIMIT);
+            Hdf5File.recover(path);
+            try (var recovered = Hdf5File.open(path)) {
+                assertRows(
+                        recovered
+                                .dataset("log")
+                                .select(Slice.range(0, flushed[0]))
+                                .readLongs(),
+                        0,
+                        flushed[0]);
+            }
+        }
+    }
+
+    private static void limitFiles(long bytes) {
+        var signature = FunctionDescriptor.of(ValueLayout.JAVA_INT, ValueLayout.JAVA_INT, ValueLayout.ADDRESS);
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment limits = arena.allocate(ValueLayout.JAVA_LONG, 2);
+            NativeCalls.call(NativeCalls.system(), "getrlimit", signature, RLIMIT_FSIZE, limits);
+            limits.set(ValueLayout.JAVA_LONG, 0, bytes);
+            assertThat(NativeCalls.call(NativeCalls.system(), "setrlimit", signature, RLIMIT_FSIZE, limits))
+                    .isEqualTo(0);
         }
     }
 }

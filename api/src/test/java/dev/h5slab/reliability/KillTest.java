@@ -1,6 +1,7 @@
 package dev.h5slab.reliability;
 
 import static dev.h5slab.Failures.assertFails;
+import static dev.h5slab.reliability.Samples.ZSTD;
 import static dev.h5slab.reliability.Samples.assertRows;
 import static dev.h5slab.reliability.Samples.fileWith;
 import static dev.h5slab.reliability.Samples.growing;
@@ -16,6 +17,7 @@ import dev.h5slab.storage.Filter;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.view.View;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -76,6 +78,14 @@ class KillTest {
                 lengths.add((long) rows.length);
             }
             return lengths;
+        }
+    }
+
+    @Test
+    void anOrdinaryFileOpensIfItsWriterIsKilledAfterAFlush() throws Exception {
+        long flushed = killAfter(Idler.class, 0);
+        try (var file = Hdf5File.openWritable(dir.resolve("log.h5"))) {
+            assertRows(file.dataset("log").readLongs(), 0, flushed);
         }
     }
 
@@ -144,6 +154,17 @@ class KillTest {
                     System.out.println(end);
                 }
             }
+        }
+    }
+
+    static final class Idler implements Child.Program {
+        @Override
+        public void run(Path dir) throws IOException {
+            Hdf5File file = Hdf5File.create(dir.resolve("log.h5"));
+            growing(file, "log", ZSTD).appender().append(View.of(rows(0, 20_001)));
+            file.sync();
+            System.out.println(20_001);
+            System.in.read();
         }
     }
 

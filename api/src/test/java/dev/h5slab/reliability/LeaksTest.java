@@ -17,6 +17,7 @@ import dev.h5slab.bindings.c.LibHdf5;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
 import dev.h5slab.storage.Filter;
 import dev.h5slab.storage.RawChunk;
 import dev.h5slab.storage.Route;
@@ -33,6 +34,7 @@ import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
@@ -54,6 +56,19 @@ class LeaksTest {
         String figures = new Child(Churn.class, dir).run();
         if (System.getProperty("h5slab.operations") != null) {
             System.out.print(figures);
+        }
+    }
+
+    @Test
+    void stringsDoNotPileUpInMemoryUntilAFlush() throws IOException {
+        Path path = dir.resolve("strings.h5");
+        try (var file = Hdf5File.create(path)) {
+            Dataset texts = file.createDataset("texts", Datatype.STRING, Shape.of(400));
+            List<String> pair = Collections.nCopies(2, "x".repeat(25_000));
+            for (int row = 0; row < 400; row += 2) {
+                texts.writeValues(Selection.of(Slice.range(row, row + 2)), pair);
+            }
+            assertThat(Files.size(path)).isGreaterThan(5_000_000);
         }
     }
 

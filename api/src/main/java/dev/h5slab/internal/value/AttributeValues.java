@@ -6,6 +6,7 @@ import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.lib.H5A;
 import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.lib.MetadataCache;
 import dev.h5slab.internal.lib.TypeReader;
 import dev.h5slab.internal.lib.TypeWriter;
 import dev.h5slab.space.Shape;
@@ -119,7 +120,7 @@ public final class AttributeValues {
             if (view != null) {
                 view.copyTo(View.of(elements, data.type(), data.shape()));
             }
-            owner.modify(object -> {
+            owner.modify(object -> MetadataCache.holdDuring(owner.file().id(), data.type(), count, () -> {
                 if (!exists(owner, name)) {
                     create(object.id(), name, data, elements);
                 } else if (!overwrite(object.id(), name, data, elements)) {
@@ -130,7 +131,7 @@ public final class AttributeValues {
                     create(object.id(), name, data, elements);
                     H5A.delete(object.id(), trial);
                 }
-            });
+            }));
         }
     }
 

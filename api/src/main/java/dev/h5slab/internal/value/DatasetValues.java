@@ -9,6 +9,7 @@ import dev.h5slab.internal.file.OpenObject;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.lib.MetadataCache;
 import dev.h5slab.internal.lib.TypeWriter;
 import dev.h5slab.internal.memory.Buffer;
 import dev.h5slab.internal.transfer.Transfer;
@@ -113,7 +114,11 @@ public final class DatasetValues {
                 Id part = type.equals(info.type()) ? null : TypeWriter.write(type)) {
             long typeId = part == null ? object.type() : part.value();
             if (write) {
-                H5D.write(object.id(), typeId, memorySpace, fileSpace, memory);
+                MetadataCache.holdDuring(
+                        dataset.file().id(),
+                        type,
+                        selection.elementCount(),
+                        () -> H5D.write(object.id(), typeId, memorySpace, fileSpace, memory));
             } else {
                 H5D.read(object.id(), typeId, memorySpace, fileSpace, memory);
             }
