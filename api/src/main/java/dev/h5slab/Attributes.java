@@ -6,7 +6,10 @@ import dev.h5slab.internal.value.AttributeValues;
 import dev.h5slab.internal.value.JavaData;
 import dev.h5slab.space.Shape;
 import dev.h5slab.type.Datatype;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +29,18 @@ public final class Attributes {
     /** Returns the attributes in the order of {@link #names()}. */
     public List<Attribute> list() {
         return names().stream().map(name -> new Attribute(owner, name)).toList();
+    }
+
+    /**
+     * Reads every attribute into an unmodifiable map, in the order of {@link #names()}. A scalar is its {@linkplain
+     * Contents#readValues() Java value}, and any other shape is a flat list.
+     */
+    public Map<String, @Nullable Object> toMap() {
+        Map<String, @Nullable Object> values = new LinkedHashMap<>();
+        for (Attribute each : list()) {
+            values.put(each.name(), each.shape().equals(Shape.SCALAR) ? each.readValue() : each.readValues());
+        }
+        return Collections.unmodifiableMap(values);
     }
 
     /** Tells whether there is an attribute of this name. */
@@ -72,5 +87,10 @@ public final class Attributes {
      */
     public void delete(String name) {
         owner.handle.modify(object -> H5A.delete(object.id(), get(name).name()));
+    }
+
+    @Override
+    public String toString() {
+        return "the attributes of " + owner;
     }
 }

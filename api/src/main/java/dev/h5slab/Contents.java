@@ -11,16 +11,26 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Elements that can be read into new memory: a dataset, a selected part of one, or an attribute. Arrays and lists are
- * flat, in row-major order. Numbers are converted if every value is kept, and otherwise the read throws an
- * {@link Hdf5Exception} that names the first that does not fit.
+ * Elements that can be read into new memory: a dataset, a selected part of one, an attribute, or a column of those.
+ * Arrays and lists are flat, in row-major order; a primitive array also takes in the axes of an array type. Numbers are
+ * converted if every value is kept, and otherwise the read throws an {@link Hdf5Exception} that names the first that
+ * does not fit.
  */
-public sealed interface Contents permits Dataset, Attribute, SelectedPart {
+public sealed interface Contents permits Dataset, Attribute, SelectedPart, Column {
     /** Returns the stored type. */
     Datatype type();
 
     /** Returns the shape. */
     Shape shape();
+
+    /**
+     * Returns one member of each compound or complex element, to read without the others.
+     *
+     * @throws IllegalArgumentException if there is no such member
+     */
+    default Contents column(String name) {
+        return Column.of(this, name);
+    }
 
     /** Reads into a dense view in this machine's byte order and alignment. */
     default View read(SegmentAllocator allocator) {
@@ -77,9 +87,14 @@ public sealed interface Contents permits Dataset, Attribute, SelectedPart {
         return Reads.booleans(this);
     }
 
-    /** Reads fixed or variable strings, or the names of an enum's members. */
+    /** Reads fixed or variable strings, or the names of an enum's members. Empty contents may have any type. */
     default String[] readStrings() {
         return Reads.strings(this);
+    }
+
+    /** Reads references. One that points nowhere is null. */
+    default @Nullable Reference[] readReferences() {
+        return Reads.references(this);
     }
 
     /**
@@ -100,17 +115,17 @@ public sealed interface Contents permits Dataset, Attribute, SelectedPart {
 
     /** Reads the only element as a long. */
     default long readLong() {
-        return Reads.single(this).readLongs()[0];
+        return Reads.singleNumber(this).readLongs()[0];
     }
 
     /** Reads the only element as a double. */
     default double readDouble() {
-        return Reads.single(this).readDoubles()[0];
+        return Reads.singleNumber(this).readDoubles()[0];
     }
 
     /** Reads the only element as a boolean. */
     default boolean readBoolean() {
-        return Reads.single(this).readBooleans()[0];
+        return Reads.singleNumber(this).readBooleans()[0];
     }
 
     /** Reads the only element as a string. */

@@ -206,7 +206,8 @@ public final class Dataset extends Node implements Contents {
             if (shape.rank() != max.rank()
                     || IntStream.range(0, max.rank())
                             .anyMatch(axis -> shape.length(axis) > Math.min(max.length(axis), Shape.UNLIMITED - 1))) {
-                throw new IllegalArgumentException("The shape " + shape + " does not fit the maximum shape " + max);
+                throw new IllegalArgumentException("The shape " + shape + " does not fit the maximum shape " + max
+                        + ", which Storage.unlimited or withMaxShape sets at creation");
             }
             ChunkAudit.checkCut(handle, shape);
             handle.resize(shape);

@@ -56,7 +56,7 @@ public sealed class Group extends Node permits Hdf5File {
         return as(NamedType.class, node(path));
     }
 
-    private static <T extends Node> T as(Class<T> kind, Node node) {
+    static <T extends Node> T as(Class<T> kind, Node node) {
         if (!kind.isInstance(node)) {
             String reason = "This is a " + node.getClass().getSimpleName() + ", not a " + kind.getSimpleName();
             throw node.handle.located(new Hdf5Exception(Hdf5Exception.Kind.WRONG_KIND, reason));

@@ -1,24 +1,32 @@
 package dev.h5slab;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.value.AttributeValues;
 import dev.h5slab.internal.value.DatasetValues;
 import dev.h5slab.internal.value.HeapLimit;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
+import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.BitfieldType;
+import dev.h5slab.type.ComplexType;
+import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
 import dev.h5slab.type.FixedStringType;
 import dev.h5slab.type.IntegerType;
 import dev.h5slab.type.OpaqueType;
 import dev.h5slab.type.RawType;
+import dev.h5slab.type.ReferenceType;
+import dev.h5slab.type.SequenceType;
 import dev.h5slab.type.VariableStringType;
 import dev.h5slab.view.View;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.LongStream;
@@ -30,7 +38,11 @@ final class Reads {
 
     /** Fixes a dataset's shape, which another thread may change between the allocation and the read. */
     private static Contents settled(Contents contents) {
-        return contents instanceof Dataset dataset ? dataset.select(Selection.all()) : contents;
+        return switch (contents) {
+            case Dataset dataset -> dataset.select(Selection.all());
+            case Column column -> new Column(settled(column.whole()), column.name(), column.type());
+            case SelectedPart _, Attribute _ -> contents;
+        };
     }
 
     private static void into(Contents contents, View target) {
@@ -38,6 +50,7 @@ final class Reads {
             case Dataset dataset -> dataset.read(target);
             case SelectedPart part -> part.dataset().read(part.selection(), target);
             case Attribute attribute -> AttributeValues.read(attribute.owner().handle, attribute.name(), target);
+            case Column column -> into(column.whole(), target.as(column.alone(target.type())));
         }
     }
 
@@ -53,16 +66,24 @@ final class Reads {
                         Reference.WRAPPER);
             case Attribute attribute ->
                 AttributeValues.values(attribute.owner().handle, attribute.name(), members, Reference.WRAPPER);
+            case Column column ->
+                values(column.whole(), column.alone(members)).stream()
+                        .<@Nullable Object>map(row -> ((Map<?, ?>) requireNonNull(row)).get(column.name()))
+                        .toList();
         };
     }
 
     private static Hdf5Exception located(Contents contents, Hdf5Exception failure) {
-        Node node = switch (contents) {
+        return node(contents).handle.located(failure);
+    }
+
+    private static Node node(Contents contents) {
+        return switch (contents) {
             case Dataset dataset -> dataset;
             case SelectedPart part -> part.dataset();
             case Attribute attribute -> attribute.owner();
+            case Column column -> node(column.whole());
         };
-        return node.handle.located(failure);
     }
 
     static View view(Contents given, Datatype type, SegmentAllocator allocator) {
@@ -73,7 +94,29 @@ final class Reads {
     }
 
     static <T> T numbers(Contents given, Datatype type, IntFunction<T> factory, Function<T, MemorySegment> wrap) {
-        return array(given, type, 1, factory, wrap);
+        Datatype stored = given.type();
+        switch (item(stored)) {
+            case CompoundType _, ComplexType _ ->
+                throw wrongType(given, "which is no single number; choose a member with column(name)");
+            case FixedStringType _, VariableStringType _ -> throw wrongType(given, "which is text; use readStrings");
+            case SequenceType _, ReferenceType _ -> throw wrongType(given, "which is no number; use readValues");
+            default -> {}
+        }
+        Datatype element = withItem(stored, type);
+        return array(given, element, element.size() / type.size(), factory, wrap);
+    }
+
+    private static IllegalArgumentException wrongType(Contents contents, String complaint) {
+        return new IllegalArgumentException(contents + " holds " + contents.type() + ", " + complaint);
+    }
+
+    /** Returns what lies within any array types. */
+    private static Datatype item(Datatype type) {
+        return type instanceof ArrayType array ? item(array.element()) : type;
+    }
+
+    private static Datatype withItem(Datatype type, Datatype item) {
+        return type instanceof ArrayType array ? new ArrayType(withItem(array.element(), item), array.shape()) : item;
     }
 
     private static <T> T array(
@@ -96,17 +139,18 @@ final class Reads {
 
     static byte[] bytes(Contents contents) {
         Datatype stored = contents.type();
-        Datatype type = switch (stored) {
+        Datatype item = switch (item(stored)) {
             case IntegerType integer when integer.size() == 1 -> integer.toNative();
             case BitfieldType bits when bits.size() == 1 -> bits.toNative();
-            case FixedStringType _, OpaqueType _, RawType _ -> stored;
+            case FixedStringType _, OpaqueType _, RawType _ -> item(stored);
             default -> Datatype.INT8;
         };
+        Datatype type = withItem(stored, item);
         return array(contents, type, type.size(), byte[]::new, MemorySegment::ofArray);
     }
 
     static boolean[] booleans(Contents contents) {
-        if (contents.type() instanceof EnumType named && !named.isBoolean()) {
+        if (item(contents.type()) instanceof EnumType named && !named.isBoolean()) {
             throw new IllegalArgumentException(named + " holds no booleans");
         }
         byte[] bytes = numbers(contents, Datatype.INT8, byte[]::new, MemorySegment::ofArray);
@@ -123,7 +167,11 @@ final class Reads {
     static String[] strings(Contents contents) {
         Datatype type = contents.type();
         if (!(type instanceof FixedStringType || type instanceof VariableStringType || type instanceof EnumType)) {
-            throw new IllegalArgumentException(contents + " holds " + type + ", which is no text");
+            // NumPy types an empty list as float64, so that is how h5py stores an empty list of names.
+            if (contents.shape().elementCount() == 0) {
+                return new String[0];
+            }
+            throw wrongType(contents, "which is no text");
         }
         List<@Nullable Object> values = contents.readValues();
         String[] texts = new String[values.size()];
@@ -135,9 +183,23 @@ final class Reads {
         return texts;
     }
 
+    static @Nullable Reference[] references(Contents contents) {
+        if (!(contents.type() instanceof ReferenceType)) {
+            throw wrongType(contents, "which is no reference");
+        }
+        return contents.readValues().toArray(new Reference[0]);
+    }
+
     private static Hdf5Exception misfit(Contents contents, Object value, int index, String complaint) {
         String reason = "The value " + value + " at index " + index + " " + complaint;
         return located(contents, new Hdf5Exception(Hdf5Exception.Kind.CONVERSION, reason));
+    }
+
+    static Contents singleNumber(Contents contents) {
+        if (contents.type().size() != item(contents.type()).size()) {
+            throw wrongType(contents, "which is no single number");
+        }
+        return single(contents);
     }
 
     static Contents single(Contents given) {

@@ -35,6 +35,16 @@ public final class Reference {
         return Node.of(pointer.target());
     }
 
+    /** Returns the dataset that this points at, or into, and throws if it is anything else. */
+    public Dataset dataset() {
+        return Group.as(Dataset.class, node());
+    }
+
+    /** Returns the group that this points at, and throws if it is anything else. */
+    public Group group() {
+        return Group.as(Group.class, node());
+    }
+
     /** Returns the selected part of the dataset, if this points at a region. */
     public Optional<Selection> region() {
         return Optional.ofNullable(pointer.region());

@@ -1,6 +1,7 @@
 package dev.h5slab.table;
 
 import dev.h5slab.Appender;
+import dev.h5slab.Contents;
 import dev.h5slab.Dataset;
 import dev.h5slab.Group;
 import dev.h5slab.space.Selection;
@@ -10,7 +11,6 @@ import dev.h5slab.storage.Storage;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.RecordType;
 import dev.h5slab.view.View;
-import java.lang.foreign.SegmentAllocator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -155,12 +155,9 @@ public final class Table<R extends Record> {
         dataset.resize(Shape.of(size));
     }
 
-    /** Returns one fixed-size member of the selected rows, densely. The record need not name it. */
-    public View readColumn(String name, Selection selection, SegmentAllocator allocator) {
-        Selection bound = selection.within(dataset.shape());
-        View column = View.allocate(stored.member(name).type().toNative(), Shape.of(bound.elementCount()), allocator);
-        dataset.readColumns(bound, Map.of(name, column));
-        return column;
+    /** Returns one member of the selected rows, to read into an array or a view. The record need not name it. */
+    public Contents column(String name, Selection selection) {
+        return dataset.select(selection).column(name);
     }
 
     /** Replaces one member of the selected rows, and leaves the others as they are. */

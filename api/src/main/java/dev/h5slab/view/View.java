@@ -301,7 +301,8 @@ public final class View {
 
     private void checkRank(int given) {
         if (given != lengths.length || shape.isNull()) {
-            throw new IllegalArgumentException(given + " indexes do not name an element of the shape " + shape);
+            throw new IllegalArgumentException(
+                    "The shape " + shape + " needs one index for each axis, but got " + given);
         }
     }
 

@@ -143,7 +143,7 @@ class TableTest {
                         new Trade(0.5f, "B", -2),
                         new Trade(8, "S", 30),
                         new Trade(9, "B", 40));
-        View prices = table.readColumn("price", Selection.indexes(4, 1), Arena.ofAuto());
+        View prices = table.column("price", Selection.indexes(4, 1)).read(Arena.ofAuto());
         assertThat(List.of(prices.getDouble(0), prices.getDouble(1))).containsExactly(9.0, 0.25);
     }
 

@@ -6,6 +6,7 @@ import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
 import dev.h5slab.type.FixedStringType;
 import dev.h5slab.type.FloatType;
+import dev.h5slab.type.IntegerType;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -109,6 +110,13 @@ record Step(
     private String remedy() {
         if (to instanceof EnumType) {
             return "use an enum that has this member, or an integer type";
+        }
+        if (from instanceof IntegerType given
+                && given.signed()
+                && to instanceof IntegerType wanted
+                && !wanted.signed()
+                && given.size() == wanted.size()) {
+            return "if a view's bits are unsigned, say so with View.as; else use a signed type, or Overflow.SATURATE";
         }
         return Operations.asText(to) == null
                 ? "use a wider type, or Overflow.SATURATE"

@@ -107,7 +107,7 @@ public final class Strides {
             }
             if (lengths[axis] > 1 && step < finer) {
                 throw new IllegalArgumentException("The target's elements overlap: axis " + axis + " steps " + step
-                        + " bytes, but what it steps over takes " + finer);
+                        + " bytes, but what it steps over takes " + finer + "; strides count bytes, not elements");
             }
         }
     }

@@ -28,7 +28,8 @@ public final class ViewFeed implements Feed<View> {
         long[] strides = withAxis(view.byteStrides(), 0);
         if (view.shape().isNull() || lengths.length != rowLengths.length || !isRows(lengths)) {
             throw new IllegalArgumentException("Cannot append the shape " + view.shape() + " along axis " + axis
-                    + "; one row has the shape " + Shape.of(rowLengths) + ", with or without that axis");
+                    + "; one row has the shape " + Shape.of(rowLengths) + ", with or without that axis"
+                    + (view.shape().rank() == 1 && rowLengths.length > 2 ? "; reshape the view" : ""));
         }
         Conversion conversion = Conversion.writing(view.type(), sink.type(), sink.overflow());
         if (conversion.mayFail() && view.shape().elementCount() > 0) {

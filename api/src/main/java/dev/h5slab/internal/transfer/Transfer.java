@@ -158,7 +158,8 @@ public final class Transfer {
         }
         if (!fits) {
             throw new IllegalArgumentException("The view has the shape " + shape + ", but the selection " + selection
-                    + " has the shape " + selection.shape());
+                    + " has the shape " + selection.shape()
+                    + (shape.elementCount() == elementCount ? "; reshape or transpose the view" : ""));
         }
         return aligned;
     }

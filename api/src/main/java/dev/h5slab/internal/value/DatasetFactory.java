@@ -83,7 +83,9 @@ public final class DatasetFactory {
         }
         long[] chunk = storage.chunkShape().map(Shape::toArray).orElseGet(() -> automaticChunk(type, maxShape));
         if (chunk.length != shape.rank() || chunk.length == 0) {
-            throw new IllegalArgumentException("The shape " + shape + " cannot be stored as " + storage);
+            String rule =
+                    shape.rank() == 0 ? "a dataset without axes has no chunks" : "a chunk needs a length for each axis";
+            throw new IllegalArgumentException("The shape " + shape + " cannot be stored as " + storage + ": " + rule);
         }
         // libhdf5 refuses a chunk that is longer than its axis can ever be.
         Arrays.setAll(chunk, axis -> Math.max(1, Math.min(chunk[axis], maxShape.length(axis))));

@@ -10,6 +10,7 @@ import dev.h5slab.type.ReferenceType;
 import dev.h5slab.view.View;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
+import java.nio.Buffer;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +45,7 @@ public record JavaData(Datatype type, Shape shape, @Nullable View view, List<?> 
             Map.entry(String.class, Datatype.STRING));
 
     public static JavaData of(Object value, Pointer.Wrapper wrapper) {
-        if (value instanceof View view) {
+        if (requireNonNull(value, "HDF5 cannot store null") instanceof View view) {
             return new JavaData(view.type().packed(), view.shape(), view, List.of());
         }
         long[] lengths = lengths(value);
@@ -157,7 +158,7 @@ public record JavaData(Datatype type, Shape shape, @Nullable View view, List<?> 
                 .toList();
         if (types.size() != 1) {
             String problem = types.isEmpty() ? "There is no value to take a type from" : "The values mix " + types;
-            throw new IllegalArgumentException(problem + "; give the type, or an array of one class");
+            throw new IllegalArgumentException(problem + "; pass an array such as a double[] or a String[]");
         }
         return types.getFirst();
     }
@@ -177,8 +178,15 @@ public record JavaData(Datatype type, Shape shape, @Nullable View view, List<?> 
         }
         Datatype type = TYPES.get(leaf.getClass());
         if (type == null) {
-            throw new IllegalArgumentException("A " + leaf.getClass().getTypeName() + " does not say which HDF5 type it"
-                    + " is; give the type, or use a Table for records");
+            String remedy = switch (leaf) {
+                case MemorySegment _ -> "describe it with View.of(segment, type, shape)";
+                case Buffer _ -> "describe it with View.of(MemorySegment.ofBuffer(buffer), type, shape)";
+                case Record _ -> "use a Table for records";
+                case Map<?, ?> _ -> "give a compound type to createDataset or Attributes.set";
+                default -> "store it as numbers or as a String";
+            };
+            throw new IllegalArgumentException(
+                    "A " + leaf.getClass().getTypeName() + " does not say which HDF5 type it is; " + remedy);
         }
         return type;
     }
