@@ -42,7 +42,9 @@ public sealed interface Contents permits Dataset, Attribute, SelectedPart, Colum
         return Reads.view(this, type, allocator);
     }
 
-    /** Reads into a dense view of elements with a layout. What that cannot say, such as a sign, is the stored type's. */
+    /**
+     * Reads into a dense view of elements with a layout. What that cannot say, such as a sign, is the stored type's.
+     */
     default View read(MemoryLayout element, SegmentAllocator allocator) {
         return read(
                 Datatype.of(element, type()),

@@ -23,9 +23,9 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
 /**
- * A folder of named links to nodes. A path is relative to this group, or to the root if it starts with a slash. Soft and
- * external links are followed on the way, and whatever creates something also creates the groups that lead to it, and
- * refuses a name that is taken.
+ * A folder of named links to nodes. A path is relative to this group, or to the root if it starts with a slash. Soft
+ * and external links are followed on the way, and whatever creates something also creates the groups that lead to it,
+ * and refuses a name that is taken.
  */
 public sealed class Group extends Node permits Hdf5File {
     Group(ObjectHandle handle) {
@@ -136,7 +136,8 @@ public sealed class Group extends Node permits Hdf5File {
     }
 
     /**
-     * Creates a dataset that holds some data, and takes its type and shape from them. If that fails, no dataset is left.
+     * Creates a dataset that holds some data, and takes its type and shape from them. If that fails, no dataset is
+     * left.
      *
      * @param data a {@link View}, whose padding is not stored; a number, boolean, string, enum constant or
      *     {@link Reference}; or a rectangular array or list of those, of any depth

@@ -119,7 +119,9 @@ public final class Hdf5File extends Group implements AutoCloseable {
         Opener.recover(path);
     }
 
-    /** Hands all that was written, appenders' rows included, to the system. It then survives the death of this process. */
+    /**
+     * Hands all that was written, appenders' rows included, to the system. It then survives the death of this process.
+     */
     public void flush() {
         file.flush();
     }

@@ -74,8 +74,8 @@ public final class Storage {
     }
 
     /**
-     * Returns storage in chunks, which filters and resizing need. With no lengths, a chunk is about 1 MiB of whole rows,
-     * or of whole planes if they fit.
+     * Returns storage in chunks, which filters and resizing need. With no lengths, a chunk is about 1 MiB of whole
+     * rows, or of whole planes if they fit.
      */
     public static Storage chunked(long... chunkLengths) {
         Storage automatic = new Storage(Layout.CHUNKED);

@@ -104,7 +104,9 @@ final class Handles {
                 Hdf5Exception.Kind.CONVERSION, "The value " + value + " of " + path + " does not fit " + target);
     }
 
-    /** Returns what a handle threw, to be thrown again. A record's constructor and accessors declare nothing checked. */
+    /**
+     * Returns what a handle threw, to be thrown again. A record's constructor and accessors declare nothing checked.
+     */
     static RuntimeException unchecked(Throwable thrown) {
         if (thrown instanceof Error error) {
             throw error;

@@ -78,8 +78,8 @@ public final class RecordType<R extends Record> {
     }
 
     /**
-     * Returns this record over an existing struct, such as one from jextract. Components meet members by name, and other
-     * members are left alone. A sequence of bytes holds a String as in C, and an integer holds an enum's ordinal.
+     * Returns this record over an existing struct, such as one from jextract. Components meet members by name, and
+     * other members are left alone. A sequence of bytes holds a String as in C, and an integer holds an enum's ordinal.
      *
      * @throws IllegalArgumentException if a component has no member, or cannot hold it
      */

@@ -50,7 +50,7 @@ record EnumTable(IntegerBits from, long first, long[] results, boolean[] fitting
     public boolean fits(long bits) {
         long index = from.decode(bits) - first;
         boolean asNumber = nameless.fits(bits);
-        return index >= 0 && index < fitting.length ? fitting[(int) index] : keepsNameless && asNumber;
+        return (index >= 0 && index < fitting.length) ? fitting[(int) index] : (keepsNameless && asNumber);
     }
 
     @Override

@@ -135,7 +135,9 @@ public record DatasetInfo(
         });
     }
 
-    /** Names the filter behind a failed read. Reads are tried first, since a file may have skipped it in every chunk. */
+    /**
+     * Names the filter behind a failed read. Reads are tried first, since a file may have skipped it in every chunk.
+     */
     public Hdf5Exception explain(Hdf5Exception failure) {
         if (failure.kind() != Hdf5Exception.Kind.IO) {
             for (Filter filter : storage.filters()) {

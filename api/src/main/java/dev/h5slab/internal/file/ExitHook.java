@@ -13,7 +13,9 @@ final class ExitHook {
     private static final boolean ENABLED = Boolean.parseBoolean(System.getProperty(PROPERTY, "true"));
     private static final Thread HOOK = new Thread(null, ExitHook::closeAll, "h5slab-exit", 0, false);
 
-    /** The threads that opened a file for writing before the exit, and so are no hooks. Guarded by the library's lock. */
+    /**
+     * The threads that opened a file for writing before the exit, and so are no hooks. Guarded by the library's lock.
+     */
     private static final Set<Thread> WRITERS = Collections.newSetFromMap(new WeakHashMap<>());
 
     private static boolean installed;

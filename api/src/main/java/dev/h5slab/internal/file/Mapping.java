@@ -29,7 +29,9 @@ public final class Mapping {
         this.length = disk.length().orElse(0);
     }
 
-    /** Returns the mapping that a segment is part of, if any. C code must not touch one, since a fault there is fatal. */
+    /**
+     * Returns the mapping that a segment is part of, if any. C code must not touch one, since a fault there is fatal.
+     */
     public static @Nullable Mapping owning(MemorySegment segment) {
         return segment.isMapped() ? BY_SCOPE.get(segment.scope()) : null;
     }
@@ -81,7 +83,9 @@ public final class Mapping {
         }
     }
 
-    /** Throws if the file has shrunk. Both libhdf5 and the mapping's last page give zeros for the bytes that it lost. */
+    /**
+     * Throws if the file has shrunk. Both libhdf5 and the mapping's last page give zeros for the bytes that it lost.
+     */
     public void checkWhole() {
         Mapped current = mapped;
         try {

@@ -103,7 +103,10 @@ public final class Reach {
         return real;
     }
 
-    /** libhdf5 looks for a link's file under a prefix before it looks beside the link, and in the working directory after. */
+    /**
+     * libhdf5 looks for a link's file under a prefix before it looks beside the link, and in the working directory
+     * after.
+     */
     static void checkNoDetour(String name, boolean foundBeside) {
         if (System.getenv("HDF5_EXT_PREFIX") != null) {
             throw new Hdf5Exception(

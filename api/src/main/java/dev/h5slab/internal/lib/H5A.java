@@ -30,8 +30,8 @@ public final class H5A {
     private H5A() {}
 
     /**
-     * Lists the attributes of the object that a hard link names, or of the location itself for ".": in creation order if
-     * it keeps one, and otherwise by the bytes of the names.
+     * Lists the attributes of the object that a hard link names, or of the location itself for ".": in creation order
+     * if it keeps one, and otherwise by the bytes of the names.
      */
     public static List<String> names(long location, String name) {
         List<String> names = names(location, name, LibHdf5.H5_INDEX_NAME());

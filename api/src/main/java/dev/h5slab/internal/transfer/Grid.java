@@ -19,7 +19,9 @@ final class Grid {
 
     private Grid() {}
 
-    /** Returns cells that are multiples of {@code unit}, and hold about {@code budget} selected elements or one unit. */
+    /**
+     * Returns cells that are multiples of {@code unit}, and hold about {@code budget} selected elements or one unit.
+     */
     static long[] cells(Region slab, long[] unit, long budget) {
         long[] cells = unit.clone();
         double perCell = 1;

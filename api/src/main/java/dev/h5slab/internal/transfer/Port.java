@@ -60,7 +60,9 @@ final class Port {
         return offset;
     }
 
-    /** Moves a region that lies in a box of the dataset, where {@code zero} is the offset that coordinate 0 would have. */
+    /**
+     * Moves a region that lies in a box of the dataset, where {@code zero} is the offset that coordinate 0 would have.
+     */
     void moveInBox(Region region, MemorySegment box, long zero, long[] boxStrides) {
         int rank = strides.length;
         int step = region.hasBlocks() ? 2 : 1;

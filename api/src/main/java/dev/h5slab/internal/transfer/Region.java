@@ -93,7 +93,9 @@ final class Region {
                 : blocks * block[axis] + Math.min(distance % stride[axis], block[axis]);
     }
 
-    /** Returns the elements from {@code low} up to {@code high}. Cutting a block leaves up to three parts on its axis. */
+    /**
+     * Returns the elements from {@code low} up to {@code high}. Cutting a block leaves up to three parts on its axis.
+     */
     List<Region> cut(long[] low, long[] high) {
         var parts = new ArrayList<Region>(1);
         int rank = rank();

@@ -216,7 +216,9 @@ public final class Transfer {
         throwMisfit();
     }
 
-    /** Notes a value that does not fit. Pieces finish in any order, so a read goes on in case an earlier one has one. */
+    /**
+     * Notes a value that does not fit. Pieces finish in any order, so a read goes on in case an earlier one has one.
+     */
     void misfit(MisfitException found, Region region) {
         long[] local = Strides.unravel(found.index(), region.lengths());
         long index = 0;
