@@ -22,7 +22,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
  * A table that Arrow batches append to: a dataset that can grow along its first axis, or a group of such datasets, with
- * columns as in {@link ArrowSource}. A sink is immutable and buffers nothing. Append to a table from one thread at a time.
+ * columns as in {@link ArrowSource}. A sink is immutable and buffers nothing. Only one thread may append at a time.
  *
  * {@snippet :
  * ArrowSink.create(file, "ticks", batch.getSchema(), Storage.chunked().deflate(4))
@@ -90,7 +90,7 @@ public final class ArrowSink {
         append(names(batch), batch.getFieldVectors(), batch.getRowCount());
     }
 
-    /** Appends a reader's remaining batches, decoding its dictionaries. Those before one that fails stay in the table. */
+    /** Appends a reader's remaining batches, decoding its dictionaries. Those before one that fails are kept. */
     public void append(ArrowReader batches) throws IOException {
         VectorSchemaRoot batch = batches.getVectorSchemaRoot();
         while (batches.loadNextBatch()) {

@@ -12,9 +12,9 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table to read as Arrow batches. Immutable. The table is a compound dataset, whose members are the columns; any other
- * dataset, as one column with the dataset's name; or a group, whose equally long datasets are the columns. Each index of
- * the first axis is a row, and further axes are fixed-size lists.
+ * A table to read as Arrow batches. Immutable. The table is a compound dataset, whose members are the columns; any
+ * other dataset, as one column with the dataset's name; or a group, whose equally long datasets are the columns. Each
+ * index of the first axis is a row, and further axes are fixed-size lists.
  *
  * {@snippet :
  * try (ArrowReader reader = ArrowSource.of(file.dataset("/T/CON")).withColumns("price").open(allocator)) {
@@ -51,7 +51,7 @@ public final class ArrowSource {
         return new ArrowSource(requireNonNull(table), null, null, Slice.all(), 0);
     }
 
-    /** Returns this source with only these columns, in this order. It replaces an earlier choice of columns or schema. */
+    /** Returns this source with only these columns, in this order. It replaces earlier columns or a schema. */
     public ArrowSource withColumns(String... columns) {
         Columns.checkDistinct(List.of(columns));
         return new ArrowSource(table, List.of(columns), null, rows, batchRows);
@@ -103,7 +103,7 @@ public final class ArrowSource {
         return chunkRows(columns());
     }
 
-    /** Returns the bytes that the chosen columns take in one row, uncompressed. For variable-length data it is a guess. */
+    /** Returns the bytes that the chosen columns take in one row, uncompressed. Variable lengths are guessed. */
     public long rowBytes() {
         return rowBytes(columns());
     }

@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -67,7 +68,7 @@ final class BatchReader extends ArrowReader {
             Datatype cell = column.cell();
             Field leaf = out.lists(schema.getFields().get(i), cell, rows);
             Datatype inBuffer = Types.ofBuffer(leaf.getType(), Types.leaf(cell));
-            if (inBuffer != null) {
+            if (inBuffer != null && !(leaf.getType() instanceof ArrowType.Decimal)) {
                 long count = rows * (cell.size() / Types.leaf(cell).size());
                 out.node(count);
                 // A dataset without a fill value leaves unwritten elements alone, and old memory must not show there.

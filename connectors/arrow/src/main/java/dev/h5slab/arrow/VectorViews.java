@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class VectorViews {
     private VectorViews() {}
 
-    /** Returns null unless the vector holds numbers, opaque bytes or booleans, or fixed lists of them, with no nulls. */
+    /** Returns null unless the vector holds numbers, opaque bytes or booleans, or fixed lists of them, and no null. */
     static @Nullable View of(Column column, FieldVector vector, int rows, SegmentAllocator scratch) {
         FieldVector leaf = vector;
         while (leaf instanceof FixedSizeListVector list && list.getNullCount() == 0) {

@@ -4,14 +4,17 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
 import dev.h5slab.type.FixedStringType;
 import dev.h5slab.view.View;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -30,7 +33,10 @@ final class ViewDecoder {
     void add(Field field, View view) {
         long count = view.shape().elementCount();
         Datatype inBuffer = Types.ofBuffer(field.getType(), view.type());
-        if (inBuffer != null) {
+        if (inBuffer != null && inBuffer.size() > Long.BYTES && view.type().equals(Datatype.UINT64)) {
+            out.node(count);
+            addDecimals(view, inBuffer.size());
+        } else if (inBuffer != null) {
             out.node(count);
             view.copyTo(View.of(out.buffer(count * inBuffer.size()), inBuffer, view.shape()));
         } else if (field.getType() instanceof ArrowType.Struct) {
@@ -51,6 +57,14 @@ final class ViewDecoder {
             out.node(count);
             out.buffer(out.offsets(count, _ -> size)).copyFrom(bytes);
         }
+    }
+
+    /** Copies each integer into the low end of a zeroed decimal, which is far quicker than converting to 128 bits. */
+    private void addDecimals(View unsigned, long size) {
+        long low = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN ? 0 : size - Long.BYTES;
+        var decimal = new CompoundType(size, List.of(new CompoundType.Member("low", low, Datatype.UINT64)));
+        MemorySegment data = out.buffer(unsigned.shape().elementCount() * size).fill((byte) 0);
+        unsigned.copyTo(View.of(data, decimal, unsigned.shape()).field("low"));
     }
 
     private MemorySegment dense(View view, Datatype type) {

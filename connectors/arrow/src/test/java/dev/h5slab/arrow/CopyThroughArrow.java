@@ -11,7 +11,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 
-/** The Java half of {@code compare.py}: exports each table as an Arrow stream, and appends that stream to a new file. */
+/** The Java half of {@code compare.py}: exports each table as an Arrow stream, and appends that to a new file. */
 final class CopyThroughArrow {
     private CopyThroughArrow() {}
 

@@ -18,7 +18,6 @@ import org.apache.spark.sql.execution.vectorized.ConstantColumnVector;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.util.ArrowUtils;
-import org.apache.spark.sql.vectorized.ArrowColumnVector;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -62,7 +61,7 @@ final class PartitionBatches implements PartitionReader<ColumnarBatch> {
         List<String> storedNames = List.of(scan.stored().fieldNames());
         var columns = new ArrayList<ColumnVector>();
         for (String name : scan.schema().fieldNames()) {
-            columns.add(storedNames.contains(name) ? new ArrowColumnVector(stored.next()) : metadata(name, rows));
+            columns.add(storedNames.contains(name) ? NumberColumn.of(stored.next()) : metadata(name, rows));
         }
         batch = new ColumnarBatch(columns.toArray(ColumnVector[]::new), rows) {
             // The reader loads the same vectors again, and closing a struct vector would drop its children.

@@ -32,11 +32,13 @@ import org.apache.spark.sql.SparkSession;
 
 /** Times one aggregate over the same rows in HDF5 and in Parquet. The script {@code benchmark} runs it. */
 final class Benchmark {
+    /** The median leaves out the first run, which is slowed by compilation. */
     private static final int RUNS = 3;
+
     private static final int KEYS = 16;
     private static final int BLOCK_ROWS = 1 << 20;
     private static final int CHUNK_ROWS = 1 << 16;
-    private static final List<String> HDF5_FILES = List.of("compound.h5", "columns.h5", "columns-zstd.h5");
+    private static final List<String> HDF5_FILES = List.of("compound.h5", "columns-zstd.h5");
     private static final String PARQUET = "parquet-snappy";
 
     private Benchmark() {}
@@ -52,7 +54,7 @@ final class Benchmark {
                 .getOrCreate()) {
             if (!Files.exists(dir.resolve(PARQUET))) {
                 writeHdf5(dir, rows);
-                hdf5(spark, dir.resolve("columns.h5"))
+                hdf5(spark, dir.resolve("compound.h5"))
                         .write()
                         .parquet(dir.resolve(PARQUET).toString());
             }
@@ -94,12 +96,10 @@ final class Benchmark {
                 .add("amount", INT64);
         Storage zstd = Storage.chunked(Math.min(rows, CHUNK_ROWS)).shuffle().filter(Filter.zstd(1));
         try (Hdf5File compound = Hdf5File.create(dir.resolve("compound.h5"));
-                Hdf5File plain = Hdf5File.create(dir.resolve("columns.h5"));
                 Hdf5File packed = Hdf5File.create(dir.resolve("columns-zstd.h5"));
                 Arena arena = Arena.ofConfined()) {
             compound.createDataset("t", type, Shape.of(rows));
             for (CompoundType.Member member : type.members()) {
-                plain.createDataset("t/" + member.name(), member.type(), Shape.of(rows));
                 packed.createDataset("t/" + member.name(), member.type(), Shape.of(rows), zstd);
             }
             MemorySegment memory = arena.allocate(BLOCK_ROWS * type.size(), Long.BYTES);
@@ -116,7 +116,6 @@ final class Benchmark {
                 Selection target = Selection.of(range(start, start + count));
                 compound.dataset("t").write(target, block);
                 for (String name : type.names()) {
-                    plain.dataset("t/" + name).write(target, block.field(name));
                     packed.dataset("t/" + name).write(target, block.field(name));
                 }
             }
@@ -138,14 +137,12 @@ final class Benchmark {
 
     private static void time(Path data, Dataset<Row> table, long rows, int cores, List<String> expected) {
         double[] seconds = new double[RUNS];
-        for (int run = -1; run < RUNS; run++) {
+        for (int run = 0; run < RUNS; run++) {
             long start = System.nanoTime();
             List<Row> result = table.where("key < " + KEYS / 2)
                     .selectExpr("sum(price)", "sum(amount)")
                     .collectAsList();
-            if (run >= 0) {
-                seconds[run] = (System.nanoTime() - start) / 1e9;
-            }
+            seconds[run] = (System.nanoTime() - start) / 1e9;
             if (!result.stream().map(Row::toString).toList().equals(expected)) {
                 throw new IllegalStateException(data + " gives " + result + ", not " + expected);
             }
