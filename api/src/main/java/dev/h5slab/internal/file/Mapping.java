@@ -23,6 +23,7 @@ public final class Mapping {
     private volatile boolean truncated;
     private volatile @Nullable Mapped mapped;
     private volatile boolean unavailable;
+    private volatile @Nullable Canary canary;
 
     Mapping(DiskFile disk) {
         this.disk = disk;
@@ -51,12 +52,14 @@ public final class Mapping {
                         StandardOpenOption.READ,
                         channel -> channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena));
                 // Unlike a channel, this survives the interruption of a reader.
-                mapped = new Mapped(
-                        arena, bytes, new RandomAccessFile(disk.path().toFile(), "r"));
+                var probe = new RandomAccessFile(disk.path().toFile(), "r");
+                mapped = new Mapped(arena, bytes, probe);
                 BY_SCOPE.put(arena.scope(), this);
                 if (!disk.isVerified()) {
                     close();
                     mapped = null;
+                } else if (bytes.byteSize() == length) {
+                    placeCanary(probe);
                 }
             } catch (IOException | Hdf5Exception notMappable) {
                 unavailable = true;
@@ -67,16 +70,30 @@ public final class Mapping {
         return current == null ? null : current.bytes();
     }
 
+    private void placeCanary(RandomAccessFile file) {
+        try {
+            canary = Canary.of(file, length);
+        } catch (IOException shrinking) {
+            // Without one, each read measures the file.
+        }
+    }
+
     /**
      * Runs a copy from the mapping. Compiled code passes over a fault, and the JVM throws for it only at its next poll,
      * which the native call that measures the file provides.
      */
     public void guard(Runnable copy) {
         try {
+            boolean whole = false;
             try {
                 copy.run();
+                Canary watch = canary;
+                Mapped current = mapped;
+                whole = watch != null && current != null && watch.isAlive(current.bytes());
             } finally {
-                checkWhole();
+                if (!whole) {
+                    checkWhole();
+                }
             }
         } catch (InternalError fault) {
             throw truncation(fault);

@@ -26,7 +26,7 @@ import org.openjdk.jmh.runner.options.TimeValue;
 /** Times one contender on one workload, in a new process. */
 final class Timer {
     /** Warm-up for each second measured. Java code needs longer than calls of a C library do. */
-    private static final double JAVA_WARM_UP = 1.5;
+    private static final double JAVA_WARM_UP = 4;
 
     private static final double NATIVE_WARM_UP = 0.4;
 
