@@ -5,6 +5,7 @@ import dev.h5slab.internal.value.Pointer;
 import dev.h5slab.space.Shape;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.ReferenceType;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A small named value on a node. It is read from the file each time, so it shows a later value of the same name. */
@@ -35,6 +36,11 @@ public final class Attribute implements Contents {
     @Override
     public Shape shape() {
         return AttributeValues.shape(owner.handle, name);
+    }
+
+    /** Returns the named type that this attribute shares, as {@link Dataset#namedType()} does. */
+    public Optional<NamedType> namedType() {
+        return AttributeValues.useType(owner.handle, name, type -> NamedType.behind(owner.handle, type));
     }
 
     /** Returns a reference to this attribute. Storing it needs {@link ReferenceType#UNIVERSAL}, and libhdf5 1.12. */

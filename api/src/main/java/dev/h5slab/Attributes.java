@@ -68,7 +68,7 @@ public final class Attributes {
      * @param data as for {@link Group#write(String, Object, Storage)}
      */
     public void set(String name, Object data) {
-        AttributeValues.write(owner.handle, name, JavaData.of(data, Reference.WRAPPER), Reference.WRAPPER);
+        AttributeValues.write(owner.handle, name, JavaData.of(data, Reference.WRAPPER), null, Reference.WRAPPER);
     }
 
     /**
@@ -77,7 +77,13 @@ public final class Attributes {
      * @param values as for {@link Dataset#writeValues(Selection, List)}
      */
     public void set(String name, Datatype type, Shape shape, List<? extends @Nullable Object> values) {
-        AttributeValues.write(owner.handle, name, new JavaData(type, shape, null, values), Reference.WRAPPER);
+        AttributeValues.write(owner.handle, name, new JavaData(type, shape, null, values), null, Reference.WRAPPER);
+    }
+
+    /** Creates or replaces an attribute that shares a named type of the same file. */
+    public void set(String name, NamedType type, Shape shape, List<? extends @Nullable Object> values) {
+        AttributeValues.write(
+                owner.handle, name, new JavaData(type.type(), shape, null, values), type.handle, Reference.WRAPPER);
     }
 
     /**

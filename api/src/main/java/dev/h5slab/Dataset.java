@@ -65,6 +65,15 @@ public final class Dataset extends Node implements Contents {
         return handle.info().shape();
     }
 
+    /**
+     * Returns the named type that this dataset shares, if it was created with one.
+     *
+     * @throws Hdf5Exception if the file is writable, and no link leads to that type any more
+     */
+    public Optional<NamedType> namedType() {
+        return handle.use(object -> NamedType.behind(handle, object.type()));
+    }
+
     /** Returns the largest shape that {@link #resize} allows, in which a length may be {@link Shape#UNLIMITED}. */
     public Shape maxShape() {
         return handle.info().maxShape();

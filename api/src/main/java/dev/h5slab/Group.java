@@ -82,6 +82,11 @@ public sealed class Group extends Node permits Hdf5File {
                 .toList());
     }
 
+    /** Returns the names of {@link #links()}. */
+    public final List<String> names() {
+        return links().stream().map(Link::name).toList();
+    }
+
     /** Returns the last link of a path without following it. */
     public final Link link(String path) {
         return handle.locked(() -> {

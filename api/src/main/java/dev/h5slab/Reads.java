@@ -97,7 +97,10 @@ final class Reads {
         Datatype stored = given.type();
         switch (item(stored)) {
             case CompoundType _, ComplexType _ ->
-                throw wrongType(given, "which is no single number; choose a member with column(name)");
+                throw wrongType(
+                        given,
+                        "which is no single number; use "
+                                + (stored instanceof ArrayType ? "readValues" : "column(name)"));
             case FixedStringType _, VariableStringType _ -> throw wrongType(given, "which is text; use readStrings");
             case SequenceType _, ReferenceType _ -> throw wrongType(given, "which is no number; use readValues");
             default -> {}

@@ -2,9 +2,14 @@ package dev.h5slab;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.lang.reflect.Modifier;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -14,6 +19,37 @@ class ArchitectureTest {
     @Test
     void packagesHaveNoCycles() {
         slices().matching("dev.(**)").should().beFreeOfCycles().check(API);
+    }
+
+    @Test
+    void everyPackageCanBeImportedWholeBesideTheJdksCommonOnes() {
+        List<String> names = API.stream()
+                .filter(type -> type.isTopLevelClass() && type.getModifiers().contains(JavaModifier.PUBLIC))
+                .filter(type -> !type.getPackageName().contains(".internal")
+                        && !type.getPackageName().contains(".examples"))
+                .map(JavaClass::getSimpleName)
+                .toList();
+        assertThat(names).contains("View").doesNotHaveDuplicates();
+        for (String jdk : List.of(
+                "lang",
+                "lang.foreign",
+                "io",
+                "nio",
+                "nio.file",
+                "util",
+                "util.concurrent",
+                "util.function",
+                "util.stream")) {
+            assertThat(names)
+                    .filteredOn(name -> isPublic("java." + jdk + "." + name))
+                    .as(jdk)
+                    .isEmpty();
+        }
+    }
+
+    private static boolean isPublic(String className) {
+        Class<?> type = Class.forName(Object.class.getModule(), className);
+        return type != null && Modifier.isPublic(type.getModifiers());
     }
 
     @Test

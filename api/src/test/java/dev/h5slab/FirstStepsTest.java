@@ -103,6 +103,31 @@ class FirstStepsTest {
     }
 
     @Test
+    void datasetsAndAttributesShareANamedType() {
+        NamedType tag = file.createNamedType("tag", compound().add("text", STRING));
+        Dataset tags = file.createDataset("tags", tag, Shape.of(1), Storage.contiguous());
+        tags.attributes().set("first", tag.type(), Shape.SCALAR, List.of(Map.of("text", "plain")));
+        Attribute first = tags.attributes().get("first");
+        assertThat(first.namedType()).isEmpty();
+
+        tags.attributes().set("first", tag, Shape.SCALAR, List.of(Map.of("text", "shared")));
+        assertThat(first.namedType()).contains(tag);
+        assertThat(first.column("text").readString()).isEqualTo("shared");
+        assertThat(tags.namedType().map(Node::path)).contains("/tag");
+        assertThat(file.write("plain", 1).namedType()).isEmpty();
+        assertThat(file.names()).containsExactly("plain", "tag", "tags");
+
+        file.delete("tag");
+        assertThatThrownBy(tags::namedType).hasMessageContaining("No link leads");
+        assertThat(first.column("text").readString()).isEqualTo("shared");
+        try (Hdf5File other = Hdf5File.createInMemory()) {
+            NamedType foreign = other.createNamedType("t", INT32);
+            assertThatThrownBy(() -> tags.attributes().set("first", foreign, Shape.SCALAR, List.of(1)))
+                    .hasMessageContaining("different files");
+        }
+    }
+
+    @Test
     void attributesReadAsAMap() {
         file.attributes().set("units", "K");
         file.attributes().set("one", new int[] {5});

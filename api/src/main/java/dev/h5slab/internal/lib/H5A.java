@@ -63,10 +63,10 @@ public final class H5A {
         return Id.checked(LibHdf5.H5Aopen(object, Scratch.of(name), H5P.DEFAULT));
     }
 
-    public static Id create(long object, String name, Id type, Id space) {
+    public static Id create(long object, String name, long type, Id space) {
         try (Id list = H5P.naming(LibHdf5.H5P_CLS_ATTRIBUTE_CREATE_ID_g(), name)) {
-            return Id.checked(LibHdf5.H5Acreate2(
-                    object, Scratch.of(name), type.value(), space.value(), list.value(), H5P.DEFAULT));
+            return Id.checked(
+                    LibHdf5.H5Acreate2(object, Scratch.of(name), type, space.value(), list.value(), H5P.DEFAULT));
         }
     }
 

@@ -59,6 +59,11 @@ public final class H5O {
         }
     }
 
+    /** Tells whether the type of a dataset or an attribute is an object of its own. */
+    public static boolean isNamedType(long type) {
+        return check(LibHdf5.H5Tcommitted(type)) > 0;
+    }
+
     private static Kind kind(int type) {
         if (type == LibHdf5.H5O_TYPE_GROUP()) {
             return Kind.GROUP;

@@ -2,6 +2,7 @@ package dev.h5slab.internal.value;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.Projection;
+import dev.h5slab.internal.file.Edits;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.lib.H5A;
 import dev.h5slab.internal.lib.H5S;
@@ -16,6 +17,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes attributes, which libhdf5 moves only whole. */
@@ -37,6 +39,15 @@ public final class AttributeValues {
                 "There is no attribute \"" + name + "\"; the attributes are " + owner.useByName(H5A::names)));
     }
 
+    /** Lends the id of an attribute's type, under the lock. */
+    public static <T> T useType(ObjectHandle owner, String name, LongFunction<T> action) {
+        return use(owner, name, attribute -> {
+            try (Id type = H5A.type(attribute)) {
+                return action.apply(type.value());
+            }
+        });
+    }
+
     private static <T> T use(ObjectHandle owner, String name, Function<Id, T> action) {
         return owner.use(object -> {
             if (!exists(owner, name)) {
@@ -52,7 +63,7 @@ public final class AttributeValues {
     }
 
     public static Datatype type(ObjectHandle owner, String name) {
-        return use(owner, name, AttributeValues::type);
+        return useType(owner, name, TypeReader::read);
     }
 
     public static Shape shape(ObjectHandle owner, String name) {
@@ -105,12 +116,16 @@ public final class AttributeValues {
                         wanted == null ? type : Projection.of(type, wanted), elements, shape.elementCount()));
     }
 
-    /** Creates or replaces an attribute. If that fails, the old one is still there. */
-    public static void write(ObjectHandle owner, String name, JavaData data, Pointer.Wrapper wrapper) {
+    /** Creates or replaces an attribute, by way of a named type if there is one. After a failure the old one stays. */
+    public static void write(
+            ObjectHandle owner, String name, JavaData data, @Nullable ObjectHandle namedType, Pointer.Wrapper wrapper) {
         if (name.isEmpty()) {
             throw new IllegalArgumentException("An attribute needs a name");
         }
         owner.checkWritable();
+        if (namedType != null) {
+            Edits.checkSameFile(namedType, owner, "use the named type's type() instead");
+        }
         try (var encoder = new Encoder(owner, wrapper)) {
             View view = data.view();
             long count = data.shape().elementCount();
@@ -122,13 +137,13 @@ public final class AttributeValues {
             }
             owner.modify(object -> MetadataCache.holdDuring(owner.file().id(), data.type(), count, () -> {
                 if (!exists(owner, name)) {
-                    create(object.id(), name, data, elements);
-                } else if (!overwrite(object.id(), name, data, elements)) {
+                    create(object.id(), name, data, namedType, elements);
+                } else if (namedType != null || !overwrite(object.id(), name, data, elements)) {
                     // H5Arename damages the index of an object that keeps its attributes' order, so write twice.
                     String trial = name + "~" + Long.toHexString(System.nanoTime());
-                    create(object.id(), trial, data, elements);
+                    create(object.id(), trial, data, namedType, elements);
                     H5A.delete(object.id(), name);
-                    create(object.id(), name, data, elements);
+                    create(object.id(), name, data, namedType, elements);
                     H5A.delete(object.id(), trial);
                 }
             }));
@@ -147,10 +162,17 @@ public final class AttributeValues {
         }
     }
 
-    private static void create(long object, String name, JavaData data, MemorySegment elements) {
-        try (Id type = TypeWriter.write(data.type());
+    private static void create(
+            long object, String name, JavaData data, @Nullable ObjectHandle namedType, MemorySegment elements) {
+        try (Id type = namedType == null
+                        ? TypeWriter.write(data.type())
+                        : TypeWriter.copy(namedType.open().id());
                 Id space = H5S.create(data.shape());
-                Id attribute = H5A.create(object, name, type, space)) {
+                Id attribute = H5A.create(
+                        object,
+                        name,
+                        namedType == null ? type.value() : namedType.open().id(),
+                        space)) {
             H5A.write(attribute, type, elements);
         }
     }
