@@ -35,6 +35,6 @@ public final class WriteImages {
         for (int k = 0; k < bytes.length; k++) {
             bytes[k] = (byte) k;
         }
-        return Image.of(kind, format, MemorySegment.ofArray(bytes), Shape.of(lengths), 0, 0);
+        return Image.of(MemorySegment.ofArray(bytes), kind, format, Shape.of(lengths), 0, 0);
     }
 }

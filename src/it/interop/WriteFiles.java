@@ -69,7 +69,7 @@ public final class WriteFiles {
         try (Hdf5File file = Hdf5File.createInMemory()) {
             file.write("answer", 42);
             Files.write(
-                    folder.resolve("memory.h5"), file.toImage(Arena.ofAuto()).toArray(JAVA_BYTE));
+                    folder.resolve("memory.h5"), file.toBytes(Arena.ofAuto()).toArray(JAVA_BYTE));
         }
     }
 

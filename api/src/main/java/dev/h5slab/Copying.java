@@ -121,7 +121,7 @@ final class Copying {
                     reference -> new Reference(Pointer.to(
                             requireNonNull(copies.get(reference.node())).handle,
                             reference.region().orElse(null),
-                            reference.attribute().orElse(null))));
+                            reference.attributeName().orElse(null))));
             Node copy = requireNonNull(copies.get(holder.node()));
             String name = holder.attribute();
             if (name == null) {

@@ -74,7 +74,7 @@ public final class Hdf5File extends Group implements AutoCloseable {
         return new Hdf5File(Opener.open(path, H5F.Mode.WRITE, options));
     }
 
-    /** Creates a file that lives in memory; {@link #toImage} gives its bytes. */
+    /** Creates a file that lives in memory; {@link #toBytes} gives its bytes. */
     public static Hdf5File createInMemory() {
         return createInMemory(FileOptions.defaults());
     }
@@ -85,13 +85,13 @@ public final class Hdf5File extends Group implements AutoCloseable {
     }
 
     /** Opens a private, writable copy of the bytes of a file. */
-    public static Hdf5File openInMemory(MemorySegment image) {
-        return openInMemory(image, FileOptions.defaults());
+    public static Hdf5File openInMemory(MemorySegment bytes) {
+        return openInMemory(bytes, FileOptions.defaults());
     }
 
     /** Opens a private, writable copy of the bytes of a file, with options. */
-    public static Hdf5File openInMemory(MemorySegment image, FileOptions options) {
-        return new Hdf5File(Opener.inMemory(requireNonNull(image), options));
+    public static Hdf5File openInMemory(MemorySegment bytes, FileOptions options) {
+        return new Hdf5File(Opener.inMemory(requireNonNull(bytes), options));
     }
 
     /** Writes a file so that its path always holds either the old one or all of the new; see the form with options. */
@@ -187,7 +187,7 @@ public final class Hdf5File extends Group implements AutoCloseable {
     }
 
     /** Flushes, and returns the file's bytes without any user block, to save or to give to {@link #openInMemory}. */
-    public MemorySegment toImage(SegmentAllocator allocator) {
+    public MemorySegment toBytes(SegmentAllocator allocator) {
         file.flush();
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment image = handle.locked(() -> {

@@ -51,7 +51,7 @@ public final class Reference {
     }
 
     /** Returns the attribute's name, if this points at an attribute. */
-    public Optional<String> attribute() {
+    public Optional<String> attributeName() {
         return Optional.ofNullable(pointer.attribute());
     }
 
@@ -61,7 +61,7 @@ public final class Reference {
                 && pointer.file().isSameFile(that.pointer.file())
                 && pointer.address() == that.pointer.address()
                 && region().equals(that.region())
-                && attribute().equals(that.attribute());
+                && attributeName().equals(that.attributeName());
     }
 
     @Override
@@ -74,6 +74,6 @@ public final class Reference {
         return "reference to address " + pointer.address() + " of "
                 + pointer.file().name()
                 + region().map(region -> " " + region).orElse("")
-                + attribute().map(name -> " @" + name).orElse("");
+                + attributeName().map(name -> " @" + name).orElse("");
     }
 }

@@ -26,7 +26,7 @@ class FileImageTest {
             MemorySegment image;
             try (file) {
                 file.write("answer", 42);
-                image = file.toImage(Arena.ofAuto());
+                image = file.toBytes(Arena.ofAuto());
             }
             Path saved = Files.write(dir.resolve("saved.h5"), image.toArray(JAVA_BYTE));
             try (Hdf5File inMemory = Hdf5File.openInMemory(image);

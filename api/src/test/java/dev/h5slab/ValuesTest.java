@@ -92,7 +92,7 @@ class ValuesTest {
                         Storage.chunked().shuffle().deflate(1))
                 .writeValues(Selection.all(), values);
         file.attributes().set("data", type, Shape.of(2), values);
-        try (Hdf5File copy = Hdf5File.openInMemory(file.toImage(Arena.ofAuto()))) {
+        try (Hdf5File copy = Hdf5File.openInMemory(file.toBytes(Arena.ofAuto()))) {
             assertThat(copy.namedType("type").type()).isEqualTo(type);
             for (Contents contents :
                     List.of(copy.dataset("data"), copy.attributes().get("data"))) {
@@ -156,7 +156,7 @@ class ValuesTest {
         Selection points = Selection.points(new long[] {3, 1}, new long[] {0, 2});
         file.write("objects", Arrays.asList(target.reference(), null, file.reference()));
         file.write("regions", List.of(target.reference(region), target.reference(points)));
-        try (Hdf5File copy = Hdf5File.openInMemory(file.toImage(Arena.ofAuto()))) {
+        try (Hdf5File copy = Hdf5File.openInMemory(file.toBytes(Arena.ofAuto()))) {
             assertThat(copy.dataset("objects").readValues())
                     .map(value ->
                             value == null ? null : ((Reference) value).node().path())

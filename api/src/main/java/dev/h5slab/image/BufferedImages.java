@@ -45,7 +45,7 @@ public final class BufferedImages {
 
         WritableRaster raster = result.getRaster();
         PixelCursor cursor =
-                Image.of(IMAGE_2D, new PixelFormat(order, type), image.view()).cursor();
+                Image.of(image.view(), IMAGE_2D, new PixelFormat(order, type)).cursor();
         float[] rgba = new float[4];
         int[] samples = new int[4];
         int white = deep ? 0xFFFF : 0xFF;

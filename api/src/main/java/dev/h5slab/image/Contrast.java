@@ -25,7 +25,10 @@ final class Contrast {
         ChannelOrder given = source.format().order().withoutSrgb();
         order = given.channelCount() == 1 ? ChannelOrder.LUMINANCE : given;
         colourCount = order == ChannelOrder.LUMINANCE ? 1 : 3;
-        image = Image.of(source.kind(), new PixelFormat(order, source.format().type()), source.view());
+        image = Image.of(
+                source.view(),
+                source.kind(),
+                new PixelFormat(order, source.format().type()));
         cursor = image.cursor();
     }
 

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  * nothing; its pixels are read and written through a {@link PixelCursor}.
  *
  * {@snippet :
- * Image frame = Image.of(ImageKind.IMAGE_2D, PixelFormat.RGBA8, pixels, Shape.of(480, 640), 4096, 0);
+ * Image frame = Image.of(pixels, ImageKind.IMAGE_2D, PixelFormat.RGBA8, Shape.of(480, 640), 4096, 0);
  * Image corner = frame.slice(Slice.range(0, 100), Slice.range(0, 200));
  * }
  */
@@ -39,7 +39,7 @@ public final class Image {
      *
      * @throws IllegalArgumentException if the view has other axes, or a type that is not {@link ChannelType#datatype}
      */
-    public static Image of(ImageKind kind, PixelFormat format, View view) {
+    public static Image of(View view, ImageKind kind, PixelFormat format) {
         if (!view.type().equals(format.type().datatype())) {
             throw new IllegalArgumentException(
                     format + " needs a view of " + format.type().datatype() + ", not of " + view.type()
@@ -67,7 +67,7 @@ public final class Image {
      * @throws IndexOutOfBoundsException if the segment is too small
      */
     public static Image of(
-            ImageKind kind, PixelFormat format, MemorySegment segment, Shape shape, long rowPitch, long slicePitch) {
+            MemorySegment segment, ImageKind kind, PixelFormat format, Shape shape, long rowPitch, long slicePitch) {
         kind.check(shape);
         long pixel = format.pixelSize();
         long row = pitch("row", rowPitch, Math.multiplyExact(pixel, shape.length(kind.rank() - 1)));
@@ -80,7 +80,7 @@ public final class Image {
             case IMAGE_2D -> new long[] {row, pixel, element};
             case IMAGE_2D_ARRAY, IMAGE_3D -> new long[] {slice, row, pixel, element};
         };
-        return of(kind, format, View.of(segment, 0, format.type().datatype(), withChannels(shape, format), strides));
+        return of(View.of(segment, 0, format.type().datatype(), withChannels(shape, format), strides), kind, format);
     }
 
     private static long pitch(String name, long given, long least) {
@@ -94,7 +94,7 @@ public final class Image {
     /** Returns an image in new memory, without padding. */
     public static Image allocate(ImageKind kind, PixelFormat format, Shape shape, SegmentAllocator allocator) {
         kind.check(shape);
-        return of(kind, format, View.allocate(format.type().datatype(), withChannels(shape, format), allocator));
+        return of(View.allocate(format.type().datatype(), withChannels(shape, format), allocator), kind, format);
     }
 
     private static Shape withChannels(Shape shape, PixelFormat format) {
@@ -166,7 +166,7 @@ public final class Image {
      */
     public Image slice(Slice... slices) {
         int rank = Selection.of(slices).within(shape).shape().rank();
-        return of(kind.sliced(rank, slices.length > 0 && slices[0].dropsAxis()), format, view.slice(slices));
+        return of(view.slice(slices), kind.sliced(rank, slices.length > 0 && slices[0].dropsAxis()), format);
     }
 
     /** Returns a cursor without a sampler, which reads and writes whole pixels inside the image. */

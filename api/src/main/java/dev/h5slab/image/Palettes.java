@@ -79,6 +79,6 @@ final class Palettes {
         var format = new PixelFormat(
                 shape.length(1) == 3 ? ChannelOrder.RGB : ChannelOrder.RGBA,
                 palette.type() instanceof FloatType ? ChannelType.FLOAT : ChannelType.UNORM_INT8);
-        return Image.of(ImageKind.IMAGE_1D, format, palette.read(format.type().datatype(), allocator));
+        return Image.of(palette.read(format.type().datatype(), allocator), ImageKind.IMAGE_1D, format);
     }
 }

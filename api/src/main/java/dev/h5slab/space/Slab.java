@@ -35,7 +35,7 @@ final class Slab extends Selection {
         Slice[] closed = new Slice[shape.rank()];
         for (int axis = 0; axis < closed.length; axis++) {
             Slice slice = axis < slices.size() ? slices.get(axis) : Slice.all();
-            if ((slice.isOpen() ? slice.start() : slice.end()) > shape.length(axis)) {
+            if ((slice.isOpenEnded() ? slice.start() : slice.end()) > shape.length(axis)) {
                 throw new IndexOutOfBoundsException(
                         "The selection " + this + " lies outside the shape " + shape + " on axis " + axis);
             }

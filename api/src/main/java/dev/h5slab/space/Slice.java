@@ -109,7 +109,7 @@ public final class Slice {
     }
 
     /** Tells whether the slice runs to the end of an axis whose length it does not know. */
-    public boolean isOpen() {
+    public boolean isOpenEnded() {
         return count == OPEN;
     }
 

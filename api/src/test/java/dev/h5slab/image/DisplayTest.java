@@ -22,7 +22,7 @@ class DisplayTest {
     }
 
     private byte[] stretched(ChannelOrder order, ChannelType type, View view) {
-        return bytes(Image.of(IMAGE_1D, new PixelFormat(order, type), view).stretchContrast(arena));
+        return bytes(Image.of(view, IMAGE_1D, new PixelFormat(order, type)).stretchContrast(arena));
     }
 
     @Test
@@ -61,7 +61,7 @@ class DisplayTest {
         var format = new PixelFormat(ChannelOrder.SBGRA, ChannelType.UNORM_INT8);
         byte[] memory = {1, 2, 3, 4, 0, 0x10, 0x20, 0x30, -1};
         BufferedImage picture = BufferedImages.toBufferedImage(
-                Image.of(IMAGE_2D, format, MemorySegment.ofArray(memory), Shape.of(2, 1), 5, 0));
+                Image.of(MemorySegment.ofArray(memory), IMAGE_2D, format, Shape.of(2, 1), 5, 0));
 
         assertThat(picture.getRGB(0, 0, 1, 2, null, 0, 1)).containsExactly(0x04030201, 0xFF302010);
         assertThat(bytes(BufferedImages.fromBufferedImage(picture, arena)))

@@ -48,7 +48,7 @@ class ImageCacheTest {
     private Image noise() {
         byte[] bytes = new byte[(int) SHAPE.elementCount() * 2];
         random.nextBytes(bytes);
-        return Image.of(IMAGE_3D, FORMAT, MemorySegment.ofArray(bytes), SHAPE, 0, 0);
+        return Image.of(MemorySegment.ofArray(bytes), IMAGE_3D, FORMAT, SHAPE, 0, 0);
     }
 
     /** Throws when more than that is asked of it. */

@@ -29,7 +29,7 @@ class ImageTest {
     private static final PixelFormat FLOAT = new PixelFormat(ChannelOrder.R, ChannelType.FLOAT);
 
     private final Arena arena = Arena.ofAuto();
-    private final Image ramp = Image.of(IMAGE_1D, FLOAT, View.of(new float[] {10, 20, 30, 40}));
+    private final Image ramp = Image.of(View.of(new float[] {10, 20, 30, 40}), IMAGE_1D, FLOAT);
 
     /** Each byte holds its own offset. */
     private static MemorySegment offsets(int size) {
@@ -42,7 +42,7 @@ class ImageTest {
 
     private static Image image(PixelFormat format, byte... bytes) {
         return Image.of(
-                IMAGE_1D, format, MemorySegment.ofArray(bytes), Shape.of(bytes.length / format.pixelSize()), 0, 0);
+                MemorySegment.ofArray(bytes), IMAGE_1D, format, Shape.of(bytes.length / format.pixelSize()), 0, 0);
     }
 
     private static long index(PixelCursor cursor) {
@@ -55,21 +55,21 @@ class ImageTest {
 
     @Test
     void pitchesPlaceRowsAndSlicesAndTheLastRowNeedsNoPadding() {
-        Image volume = Image.of(IMAGE_3D, INDEX, offsets(124), Shape.of(2, 3, 4), 10, 100);
-        Image rows = Image.of(IMAGE_1D_ARRAY, INDEX, offsets(124), Shape.of(3, 4), 0, 50);
+        Image volume = Image.of(offsets(124), IMAGE_3D, INDEX, Shape.of(2, 3, 4), 10, 100);
+        Image rows = Image.of(offsets(124), IMAGE_1D_ARRAY, INDEX, Shape.of(3, 4), 0, 50);
 
         assertThat(index(volume.cursor().at(3, 2, 1))).isEqualTo(123);
         assertThat(index(rows.cursor().at(1, 2))).isEqualTo(101);
         assertThatIndexOutOfBoundsException()
-                .isThrownBy(() -> Image.of(IMAGE_3D, INDEX, offsets(123), Shape.of(2, 3, 4), 10, 100));
+                .isThrownBy(() -> Image.of(offsets(123), IMAGE_3D, INDEX, Shape.of(2, 3, 4), 10, 100));
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> Image.of(IMAGE_3D, INDEX, offsets(124), Shape.of(2, 3, 4), 10, 29))
+                .isThrownBy(() -> Image.of(offsets(124), IMAGE_3D, INDEX, Shape.of(2, 3, 4), 10, 29))
                 .withMessage("The slice pitch is 29 bytes, but a slice takes 30");
     }
 
     @Test
     void aSubImageSharesMemoryAndHasItsOwnEdges() {
-        Image volume = Image.of(IMAGE_3D, INDEX, offsets(124), Shape.of(2, 3, 4), 10, 100);
+        Image volume = Image.of(offsets(124), IMAGE_3D, INDEX, Shape.of(2, 3, 4), 10, 100);
         Image part = volume.slice(at(1), range(1, 3), range(1, 3));
         part.cursor().at(1, 0).writeUnsigned(new long[] {7, 0, 0, 0});
 
@@ -101,11 +101,10 @@ class ImageTest {
     void aViewMustMatchTheFormat() {
         View signed = View.of(new byte[6]).reshape(Shape.of(2, 3));
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> Image.of(IMAGE_2D, GREY8, signed))
+                .isThrownBy(() -> Image.of(signed, IMAGE_2D, GREY8))
                 .withMessageContaining("View.as");
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> Image.of(
-                        IMAGE_2D, PixelFormat.RGB8, signed.as(GREY8.type().datatype())))
+                .isThrownBy(() -> Image.of(signed.as(GREY8.type().datatype()), IMAGE_2D, PixelFormat.RGB8))
                 .withMessageContaining("one of length 3");
         assertThatIllegalArgumentException().isThrownBy(() -> ramp.slice(range(1, 1)));
     }
@@ -134,7 +133,7 @@ class ImageTest {
 
     @Test
     void layersRoundHalfToEvenAndAreClamped() {
-        PixelCursor cursor = Image.of(IMAGE_1D_ARRAY, INDEX, offsets(4), Shape.of(4, 1), 0, 0)
+        PixelCursor cursor = Image.of(offsets(4), IMAGE_1D_ARRAY, INDEX, Shape.of(4, 1), 0, 0)
                 .cursor(Sampler.normalized(Addressing.REPEAT, Filtering.NEAREST));
         assertThat(List.of(0.5f, 1.5f, 2.5f, 9f, -9f))
                 .map(layer -> index(cursor.at(0f, layer)))

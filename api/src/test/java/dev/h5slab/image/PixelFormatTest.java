@@ -24,7 +24,7 @@ class PixelFormatTest {
     private static Image bytes(ChannelOrder order, ChannelType type, byte... memory) {
         var format = new PixelFormat(order, type);
         Shape shape = Shape.of(memory.length / format.pixelSize());
-        return Image.of(IMAGE_1D, format, MemorySegment.ofArray(memory), shape, 0, 0);
+        return Image.of(MemorySegment.ofArray(memory), IMAGE_1D, format, shape, 0, 0);
     }
 
     private static long[] longs(String text) {

@@ -49,7 +49,7 @@ class PoclVectorsTest {
         Shape shape = Shape.of(size.reversed().stream().mapToLong(n -> n).toArray());
         memory = HexFormat.of().parseHex(f[5]);
         var format = new PixelFormat(ChannelOrder.valueOf(f[2]), ChannelType.valueOf(f[3]));
-        image = Image.of(ImageKind.valueOf(f[1]), format, MemorySegment.ofArray(memory), shape, 0, 0);
+        image = Image.of(MemorySegment.ofArray(memory), ImageKind.valueOf(f[1]), format, shape, 0, 0);
     }
 
     /** Returns our value if it differs, and otherwise nothing. */

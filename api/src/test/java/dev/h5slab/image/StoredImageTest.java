@@ -132,8 +132,7 @@ class StoredImageTest {
     void anIndexedImageIsRenderedThroughItsFirstPalette() {
         Dataset first = StoredImage.writePalette(file, "first", counting(IMAGE_1D, RGB8, 2));
         Dataset second = StoredImage.writePalette(file, "second", counting(IMAGE_1D, RGB8, 5));
-        Image indexes =
-                Image.of(IMAGE_2D, INDEX, View.of(new byte[] {1, 0}).as(UINT8).reshape(Shape.of(2, 1)));
+        Image indexes = Image.of(View.of(new byte[] {1, 0}).as(UINT8).reshape(Shape.of(2, 1)), IMAGE_2D, INDEX);
         StoredImage.write(file, "map", indexes, ImageOptions.defaults().withPalettes(first, second));
         StoredImage stored = StoredImage.open(file.dataset("map"));
 
@@ -259,7 +258,7 @@ class StoredImageTest {
         var options = ImageOptions.defaults().withInterlace(interlace);
         StoredImage stored = StoredImage.write(file, "rgb", counting(IMAGE_2D, RGB8, 4, 5), options);
         Selection preview = stored.preview(2);
-        Image target = Image.of(IMAGE_2D, RGB8, arena.allocate(13).fill((byte) -1), preview.shape(), 7, 0);
+        Image target = Image.of(arena.allocate(13).fill((byte) -1), IMAGE_2D, RGB8, preview.shape(), 7, 0);
         stored.read(preview, target);
 
         assertThat(bytes(target)).containsExactly(0, 1, 2, 9, 10, 11, -1, 45, 46, 47, 54, 55, 56);

@@ -39,7 +39,7 @@ public final class VirtualSources {
     boolean decideShape() {
         return all.stream()
                 .flatMap(source -> source.target().slices().orElse(List.of()).stream())
-                .anyMatch(slice -> slice.isOpen() || slice.end() > Long.MAX_VALUE / 2);
+                .anyMatch(slice -> slice.isOpenEnded() || slice.end() > Long.MAX_VALUE / 2);
     }
 
     void checkUsable(ObjectHandle dataset, boolean writing) {

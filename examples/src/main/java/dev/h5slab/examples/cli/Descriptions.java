@@ -130,7 +130,7 @@ final class Descriptions {
                             .region()
                             .map(region -> " (" + region.elementCount() + " elements)")
                             .orElse("")
-                    + reference.attribute().map(name -> "@" + name).orElse("");
+                    + reference.attributeName().map(name -> "@" + name).orElse("");
         } catch (Hdf5Exception _) {
             return "&dangling";
         }

@@ -97,7 +97,7 @@ final class JsonValues {
             if (region.isPresent()) {
                 return ordered("path", path, "elements", region.get().elementCount());
             }
-            Optional<String> attribute = reference.attribute();
+            Optional<String> attribute = reference.attributeName();
             return attribute.isPresent() ? ordered("path", path, "attribute", attribute.get()) : path;
         } catch (Hdf5Exception dangling) {
             return Map.of("dangling", dangling.reason());

@@ -125,9 +125,9 @@ final class PngCommand implements Callable<Integer> {
     private static Image flat(Image image) {
         View view = image.view();
         if (image.kind() == ImageKind.IMAGE_1D) {
-            return Image.of(ImageKind.IMAGE_2D, image.format(), view.segment(), Shape.of(1, image.width()), 0, 0);
+            return Image.of(view.segment(), ImageKind.IMAGE_2D, image.format(), Shape.of(1, image.width()), 0, 0);
         }
-        return Image.of(ImageKind.IMAGE_2D, image.format(), view);
+        return Image.of(view, ImageKind.IMAGE_2D, image.format());
     }
 
     /** Encodes first, so that a failure there leaves an earlier file alone. */
