@@ -64,7 +64,9 @@ public abstract sealed class Selection permits Slab, Points, Combination {
                     "The origin " + Arrays.toString(origin) + " and the shape " + shape + " differ in rank");
         }
         Slice[] slices = new Slice[origin.length];
-        Arrays.setAll(slices, axis -> Slice.of(origin[axis], 1, shape.length(axis), 1));
+        for (int axis = 0; axis < slices.length; axis++) {
+            slices[axis] = Slice.of(origin[axis], 1, shape.length(axis), 1);
+        }
         return of(slices);
     }
 

@@ -70,7 +70,7 @@ public final class Shape {
             if (length == 0) {
                 return 0;
             }
-            overflow |= count > Long.MAX_VALUE / length;
+            overflow |= Math.multiplyHigh(count, length) != 0 || count * length < 0;
             count = overflow ? 1 : count * length;
         }
         if (overflow) {

@@ -149,10 +149,11 @@ public final class Chunks {
      * Returns whether the chunk's mask may differ from the new one. libhdf5 keeps the old mask of a chunk whose size
      * stays the same, so such a chunk is first resized.
      */
-    private static boolean prepareMask(OpenObject object, long[] origin, long size, int filterMask) {
+    private boolean prepareMask(OpenObject object, long[] origin, long size, int filterMask) {
         long oldSize = H5D.chunkSize(object.id(), origin);
         if (oldSize == H5D.NO_CHUNK) {
-            return filterMask != 0;
+            // Until a dataset's only chunk is written, libhdf5 1.10 takes every bit of its mask for set.
+            return filterMask != 0 || info.storage().chunkShape().orElseThrow().equals(info.maxShape());
         }
         if (oldSize != size && Long.compareUnsigned(oldSize, CHEAPER_THAN_REOPENING) > 0) {
             return true;

@@ -25,7 +25,7 @@ public final class MappedRoute {
         return transfer.writing ? "it only reads" : obstacle(transfer.dataset, transfer.info);
     }
 
-    private static @Nullable String obstacle(ObjectHandle dataset, DatasetInfo info) {
+    static @Nullable String obstacle(ObjectHandle dataset, DatasetInfo info) {
         Mapping mapping = dataset.file().mapping();
         if (mapping == null) {
             return "the file must be on disk, locked, without SWMR, and open for reading only in this whole process";

@@ -14,7 +14,7 @@ final class Planner {
     /** A system call costs about as much as copying this much. */
     private static final long CALL_COST = 4096;
 
-    private static final long SMALL_READ = 256 << 10;
+    static final long SMALL_READ = 256 << 10;
 
     private Planner() {}
 

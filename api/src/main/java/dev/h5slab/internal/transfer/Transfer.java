@@ -80,9 +80,12 @@ public final class Transfer {
     /** Reads into each view. There is one, or else each holds different members. */
     public static void read(ObjectHandle dataset, Selection selection, List<View> views, TransferOptions options) {
         // Nothing can change a file that may be mapped, and small reads of one would feel the lock.
-        if (dataset.file().mapping() != null) {
+        Mapping mapping = dataset.file().mapping();
+        if (mapping != null) {
             Library.checkNotHeld();
-            new Transfer(dataset, selection, views, options, false).run();
+            if (views.size() != 1 || !SmallRead.attempt(dataset, mapping, selection, views.getFirst(), options)) {
+                new Transfer(dataset, selection, views, options, false).run();
+            }
         } else {
             runLocked(dataset, selection, views, options, false);
         }
