@@ -54,7 +54,7 @@ class RoutesTest {
                 Arena many = Arena.ofShared()) {
             confined = one;
             shared = many;
-            for (int seed = 0; seed < Integer.getInteger("h5slab.seeds", 250); seed++) {
+            for (int seed = 0; seed < Integer.getInteger("h5slab.seeds", 400); seed++) {
                 try {
                     exercise(seed);
                 } catch (RuntimeException | AssertionError failure) {
@@ -70,8 +70,8 @@ class RoutesTest {
         draw = new RandomTransfers(random);
         model.clear();
         Path path = dir.resolve("routes.h5");
-        try (Hdf5File file =
-                Hdf5File.overwrite(path, FileOptions.defaults().withSwmr().withChunkCache(1 << random.nextInt(26)))) {
+        FileOptions options = FileOptions.defaults().withChunkCache(1 << random.nextInt(26));
+        try (Hdf5File file = Hdf5File.overwrite(path, random.nextBoolean() ? options.withSwmr() : options)) {
             churn(create(file), 3);
         }
         try (Hdf5File file = Hdf5File.openWritable(path)) {

@@ -21,6 +21,7 @@ import dev.h5slab.error.Hdf5Exception.Kind;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
+import dev.h5slab.storage.FileOptions;
 import dev.h5slab.storage.Filter;
 import dev.h5slab.storage.RawChunk;
 import dev.h5slab.storage.Route;
@@ -199,6 +200,19 @@ class TransfersTest {
         assertThat(direct.toArray(JAVA_INT)).isEqualTo(ramp(8));
         assertThatIllegalArgumentException().isThrownBy(() -> dataset.readChunk(new long[] {2}, arena));
         assertThatIndexOutOfBoundsException().isThrownBy(() -> dataset.readChunk(new long[] {8}, arena));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"CHUNKS", "STAGED"})
+    void aDatasetOfOneChunkShowsItsFirstWriteAtOnce(Route route, @TempDir Path dir) {
+        try (Hdf5File recent =
+                Hdf5File.create(dir.resolve("one.h5"), FileOptions.defaults().withSwmr())) {
+            Dataset dataset = recent.createDataset(
+                    "one", INT32, Shape.of(3), Storage.chunked(3).deflate(1));
+            dataset.with(TransferOptions.defaults().withRoute(route))
+                    .write(Selection.indexes(1), View.of(new int[] {5}));
+            assertThat(dataset.readInts()).containsExactly(0, 5, 0);
+        }
     }
 
     @Test

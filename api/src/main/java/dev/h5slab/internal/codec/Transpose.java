@@ -64,6 +64,26 @@ final class Transpose {
         }
     }
 
+    /** Interleaves the bytes of two planes, and leaves the planes spoilt. */
+    static void zip(long[] first, long[] second, long[] rows, int words) {
+        for (int i = 0; i < words; i++) {
+            long a = first[i];
+            long b = second[i];
+            long bytes = ((a >>> 8) ^ b) & EVEN_BYTES;
+            a ^= bytes << 8;
+            b ^= bytes;
+            long shorts = ((a >>> 16) ^ b) & EVEN_SHORTS;
+            first[i] = a ^ (shorts << 16);
+            second[i] = b ^ shorts;
+        }
+        for (int i = 0; i < words; i++) {
+            long a = first[i];
+            long b = second[i];
+            rows[2 * i] = (a & EVEN_INTS) | b << 32;
+            rows[2 * i + 1] = a >>> 32 | (b & ~EVEN_INTS);
+        }
+    }
+
     /** The last group of an odd width overlaps the one before it. */
     private static int groupStart(int column, int width) {
         return Math.max(0, Math.min(column, width - 8));

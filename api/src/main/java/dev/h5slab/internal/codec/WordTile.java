@@ -56,6 +56,11 @@ final class WordTile implements Tile {
             MemorySegment.copy(in, from + column * pitch, planeBytes[column], 0, count);
             Transpose.fixByteOrder(byByte[column], words);
         }
+        if (width == 2) {
+            // The usual pixel, for which all the exchanges fit in one pass.
+            Transpose.zip(byByte[0], byByte[1], rows, words);
+            return;
+        }
         for (int place = BYTE_DIGITS; place < PLACE_DIGITS; place++) {
             Transpose.exchange(byByte, width, words, (place - BYTE_DIGITS) % digits, place);
         }

@@ -33,6 +33,8 @@ public final class Chunks {
     private final DatasetInfo info;
     private final long chunkBytes;
     private final boolean filtered;
+    /** The format of 1.10 keeps no index for a dataset of one chunk, and libhdf5's raw calls then go wrong. */
+    private final boolean lone;
 
     public Chunks(ObjectHandle dataset, DatasetInfo info) {
         if (info.storage().layout() != Storage.Layout.CHUNKED) {
@@ -42,11 +44,19 @@ public final class Chunks {
         this.info = info;
         chunkBytes = info.chunkBytes();
         filtered = !info.storage().filters().isEmpty();
+        lone = info.storage().chunkShape().orElseThrow().equals(info.maxShape());
     }
 
     /** Returns the stored bytes, in memory that {@code memory} gives for their size, or null for an unwritten chunk. */
     public @Nullable RawChunk fetch(long[] origin, LongFunction<MemorySegment> memory) {
-        return dataset.use(object -> {
+        return dataset.locked(() -> {
+            if (lone
+                    && H5F.isOpenForWriting(dataset.file().id())
+                    && storedSize(dataset.open(), origin) == H5D.NO_CHUNK) {
+                // It may be in libhdf5's cache, where raw calls do not look until it has been stored once.
+                dataset.release();
+            }
+            OpenObject object = dataset.open();
             long size = storedSize(object, origin);
             return size == H5D.NO_CHUNK ? null : H5D.readChunk(object.id(), origin, memory.apply(size));
         });
@@ -153,7 +163,7 @@ public final class Chunks {
         long oldSize = H5D.chunkSize(object.id(), origin);
         if (oldSize == H5D.NO_CHUNK) {
             // Until a dataset's only chunk is written, libhdf5 1.10 takes every bit of its mask for set.
-            return filterMask != 0 || info.storage().chunkShape().orElseThrow().equals(info.maxShape());
+            return filterMask != 0 || lone;
         }
         if (oldSize != size && Long.compareUnsigned(oldSize, CHEAPER_THAN_REOPENING) > 0) {
             return true;

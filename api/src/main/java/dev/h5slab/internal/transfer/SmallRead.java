@@ -25,7 +25,8 @@ final class SmallRead {
     private SmallRead() {}
 
     /** Returns whether the read was done. */
-    static boolean attempt(ObjectHandle dataset, Mapping mapping, Selection selection, View view, TransferOptions options) {
+    static boolean attempt(
+            ObjectHandle dataset, Mapping mapping, Selection selection, View view, TransferOptions options) {
         DatasetInfo info = dataset.info();
         Shape whole = info.shape();
         List<Slice> slices = selection.slices().orElse(List.of());
