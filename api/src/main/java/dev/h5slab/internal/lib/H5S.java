@@ -73,6 +73,10 @@ public final class H5S {
         return check(LibHdf5.H5Sget_simple_extent_ndims(space.value()));
     }
 
+    public static void selectAll(Id space) {
+        check(LibHdf5.H5Sselect_all(space.value()));
+    }
+
     public static void selectSlab(Id space, long[] start, long[] stride, long[] count, long[] block) {
         if (start.length > 0) {
             combine(space, LibHdf5.H5S_SELECT_SET(), start, stride, count, block);

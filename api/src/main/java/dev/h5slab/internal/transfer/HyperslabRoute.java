@@ -41,7 +41,8 @@ final class HyperslabRoute {
         MemorySegment memory = port.segment.asSlice(port.offsetOf(region));
         transfer.callLibrary(
                 () -> memorySpace(region.lengths(), port.strides, transfer.bufferType.size()),
-                region::selectIn,
+                // libhdf5 maps "all" to chunks with less work than an equal slab.
+                region.elementCount() == transfer.info.shape().elementCount() ? H5S::selectAll : region::selectIn,
                 memory,
                 transfer.writing);
     }

@@ -72,15 +72,6 @@ public class LibHdf5 {
     public static int H5E_DEFAULT() {
         return H5E_DEFAULT;
     }
-    private static final int H5S_ALL = (int)0L;
-    /**
-     * {@snippet lang=c :
-     * #define H5S_ALL 0
-     * }
-     */
-    public static int H5S_ALL() {
-        return H5S_ALL;
-    }
     private static final int H5Z_FLAG_OPTIONAL = (int)1L;
     /**
      * {@snippet lang=c :
@@ -135,24 +126,6 @@ public class LibHdf5 {
     public static int H5_ITER_INC() {
         return H5_ITER_INC;
     }
-    private static final int H5_ITER_DEC = (int)1L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.H5_ITER_DEC = 1
-     * }
-     */
-    public static int H5_ITER_DEC() {
-        return H5_ITER_DEC;
-    }
-    private static final int H5_ITER_NATIVE = (int)2L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.H5_ITER_NATIVE = 2
-     * }
-     */
-    public static int H5_ITER_NATIVE() {
-        return H5_ITER_NATIVE;
-    }
     private static final int H5_INDEX_NAME = (int)0L;
     /**
      * {@snippet lang=c :
@@ -170,51 +143,6 @@ public class LibHdf5 {
      */
     public static int H5_INDEX_CRT_ORDER() {
         return H5_INDEX_CRT_ORDER;
-    }
-
-    private static class H5open {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT    );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5open"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5open()
-     * }
-     */
-    public static FunctionDescriptor H5open$descriptor() {
-        return H5open.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5open()
-     * }
-     */
-    public static MethodHandle H5open$handle() {
-        return H5open.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5open()
-     * }
-     */
-    public static int H5open() {
-        var mh$ = H5open.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5open");
-            }
-            return (int)mh$.invokeExact();
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
     }
 
     private static class H5dont_atexit {
@@ -452,176 +380,6 @@ public class LibHdf5 {
            throw new AssertionError("should not reach here", ex$);
         }
     }
-    private static final int H5I_GROUP = (int)2L;
-    /**
-     * {@snippet lang=c :
-     * enum H5I_type_t.H5I_GROUP = 2
-     * }
-     */
-    public static int H5I_GROUP() {
-        return H5I_GROUP;
-    }
-    private static final int H5I_DATATYPE = (int)3L;
-    /**
-     * {@snippet lang=c :
-     * enum H5I_type_t.H5I_DATATYPE = 3
-     * }
-     */
-    public static int H5I_DATATYPE() {
-        return H5I_DATATYPE;
-    }
-    private static final int H5I_DATASET = (int)5L;
-    /**
-     * {@snippet lang=c :
-     * enum H5I_type_t.H5I_DATASET = 5
-     * }
-     */
-    public static int H5I_DATASET() {
-        return H5I_DATASET;
-    }
-
-    private static class H5Iget_type {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Iget_type"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * H5I_type_t H5Iget_type(hid_t id)
-     * }
-     */
-    public static FunctionDescriptor H5Iget_type$descriptor() {
-        return H5Iget_type.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * H5I_type_t H5Iget_type(hid_t id)
-     * }
-     */
-    public static MethodHandle H5Iget_type$handle() {
-        return H5Iget_type.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * H5I_type_t H5Iget_type(hid_t id)
-     * }
-     */
-    public static int H5Iget_type(long id) {
-        var mh$ = H5Iget_type.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Iget_type", id);
-            }
-            return (int)mh$.invokeExact(id);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Iget_name {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Iget_name"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * ssize_t H5Iget_name(hid_t id, char *name, size_t size)
-     * }
-     */
-    public static FunctionDescriptor H5Iget_name$descriptor() {
-        return H5Iget_name.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * ssize_t H5Iget_name(hid_t id, char *name, size_t size)
-     * }
-     */
-    public static MethodHandle H5Iget_name$handle() {
-        return H5Iget_name.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * ssize_t H5Iget_name(hid_t id, char *name, size_t size)
-     * }
-     */
-    public static long H5Iget_name(long id, MemorySegment name, long size) {
-        var mh$ = H5Iget_name.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Iget_name", id, name, size);
-            }
-            return (long)mh$.invokeExact(id, name, size);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Iinc_ref {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Iinc_ref"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * int H5Iinc_ref(hid_t id)
-     * }
-     */
-    public static FunctionDescriptor H5Iinc_ref$descriptor() {
-        return H5Iinc_ref.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * int H5Iinc_ref(hid_t id)
-     * }
-     */
-    public static MethodHandle H5Iinc_ref$handle() {
-        return H5Iinc_ref.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * int H5Iinc_ref(hid_t id)
-     * }
-     */
-    public static int H5Iinc_ref(long id) {
-        var mh$ = H5Iinc_ref.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Iinc_ref", id);
-            }
-            return (int)mh$.invokeExact(id);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
 
     private static class H5Idec_ref {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
@@ -742,55 +500,6 @@ public class LibHdf5 {
      */
     public static int H5O_TYPE_NAMED_DATATYPE() {
         return H5O_TYPE_NAMED_DATATYPE;
-    }
-
-    private static class H5Oopen {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Oopen"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * hid_t H5Oopen(hid_t loc_id, const char *name, hid_t lapl_id)
-     * }
-     */
-    public static FunctionDescriptor H5Oopen$descriptor() {
-        return H5Oopen.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * hid_t H5Oopen(hid_t loc_id, const char *name, hid_t lapl_id)
-     * }
-     */
-    public static MethodHandle H5Oopen$handle() {
-        return H5Oopen.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * hid_t H5Oopen(hid_t loc_id, const char *name, hid_t lapl_id)
-     * }
-     */
-    public static long H5Oopen(long loc_id, MemorySegment name, long lapl_id) {
-        var mh$ = H5Oopen.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Oopen", loc_id, name, lapl_id);
-            }
-            return (long)mh$.invokeExact(loc_id, name, lapl_id);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
     }
 
     private static class H5Olink {
@@ -943,53 +652,6 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Orefresh {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Orefresh"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Orefresh(hid_t oid)
-     * }
-     */
-    public static FunctionDescriptor H5Orefresh$descriptor() {
-        return H5Orefresh.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Orefresh(hid_t oid)
-     * }
-     */
-    public static MethodHandle H5Orefresh$handle() {
-        return H5Orefresh.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Orefresh(hid_t oid)
-     * }
-     */
-    public static int H5Orefresh(long oid) {
-        var mh$ = H5Orefresh.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Orefresh", oid);
-            }
-            return (int)mh$.invokeExact(oid);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class H5Oopen_by_addr {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_LONG,
@@ -1033,55 +695,6 @@ public class LibHdf5 {
                 traceDowncall("H5Oopen_by_addr", loc_id, addr);
             }
             return (long)mh$.invokeExact(loc_id, addr);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Oget_info2 {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_INT
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Oget_info2"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Oget_info2(hid_t loc_id, H5O_info1_t *oinfo, unsigned int fields)
-     * }
-     */
-    public static FunctionDescriptor H5Oget_info2$descriptor() {
-        return H5Oget_info2.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Oget_info2(hid_t loc_id, H5O_info1_t *oinfo, unsigned int fields)
-     * }
-     */
-    public static MethodHandle H5Oget_info2$handle() {
-        return H5Oget_info2.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Oget_info2(hid_t loc_id, H5O_info1_t *oinfo, unsigned int fields)
-     * }
-     */
-    public static int H5Oget_info2(long loc_id, MemorySegment oinfo, int fields) {
-        var mh$ = H5Oget_info2.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Oget_info2", loc_id, oinfo, fields);
-            }
-            return (int)mh$.invokeExact(loc_id, oinfo, fields);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -1136,15 +749,6 @@ public class LibHdf5 {
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
-    }
-    private static final int H5T_NO_CLASS = (int)-1L;
-    /**
-     * {@snippet lang=c :
-     * enum H5T_class_t.H5T_NO_CLASS = -1
-     * }
-     */
-    public static int H5T_NO_CLASS() {
-        return H5T_NO_CLASS;
     }
     private static final int H5T_INTEGER = (int)0L;
     /**
@@ -1263,33 +867,6 @@ public class LibHdf5 {
     public static int H5T_ORDER_BE() {
         return H5T_ORDER_BE;
     }
-    private static final int H5T_ORDER_VAX = (int)2L;
-    /**
-     * {@snippet lang=c :
-     * enum H5T_order_t.H5T_ORDER_VAX = 2
-     * }
-     */
-    public static int H5T_ORDER_VAX() {
-        return H5T_ORDER_VAX;
-    }
-    private static final int H5T_ORDER_MIXED = (int)3L;
-    /**
-     * {@snippet lang=c :
-     * enum H5T_order_t.H5T_ORDER_MIXED = 3
-     * }
-     */
-    public static int H5T_ORDER_MIXED() {
-        return H5T_ORDER_MIXED;
-    }
-    private static final int H5T_ORDER_NONE = (int)4L;
-    /**
-     * {@snippet lang=c :
-     * enum H5T_order_t.H5T_ORDER_NONE = 4
-     * }
-     */
-    public static int H5T_ORDER_NONE() {
-        return H5T_ORDER_NONE;
-    }
     private static final int H5T_SGN_NONE = (int)0L;
     /**
      * {@snippet lang=c :
@@ -1316,15 +893,6 @@ public class LibHdf5 {
      */
     public static int H5T_NORM_IMPLIED() {
         return H5T_NORM_IMPLIED;
-    }
-    private static final int H5T_NORM_MSBSET = (int)1L;
-    /**
-     * {@snippet lang=c :
-     * enum H5T_norm_t.H5T_NORM_MSBSET = 1
-     * }
-     */
-    public static int H5T_NORM_MSBSET() {
-        return H5T_NORM_MSBSET;
     }
     private static final int H5T_NORM_NONE = (int)2L;
     /**
@@ -1791,54 +1359,6 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Tequal {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Tequal"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * htri_t H5Tequal(hid_t type1_id, hid_t type2_id)
-     * }
-     */
-    public static FunctionDescriptor H5Tequal$descriptor() {
-        return H5Tequal.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * htri_t H5Tequal(hid_t type1_id, hid_t type2_id)
-     * }
-     */
-    public static MethodHandle H5Tequal$handle() {
-        return H5Tequal.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * htri_t H5Tequal(hid_t type1_id, hid_t type2_id)
-     * }
-     */
-    public static int H5Tequal(long type1_id, long type2_id) {
-        var mh$ = H5Tequal.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Tequal", type1_id, type2_id);
-            }
-            return (int)mh$.invokeExact(type1_id, type2_id);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class H5Tcommit2 {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -1886,53 +1406,6 @@ public class LibHdf5 {
                 traceDowncall("H5Tcommit2", loc_id, name, type_id, lcpl_id, tcpl_id, tapl_id);
             }
             return (int)mh$.invokeExact(loc_id, name, type_id, lcpl_id, tcpl_id, tapl_id);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Tget_create_plist {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Tget_create_plist"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * hid_t H5Tget_create_plist(hid_t type_id)
-     * }
-     */
-    public static FunctionDescriptor H5Tget_create_plist$descriptor() {
-        return H5Tget_create_plist.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * hid_t H5Tget_create_plist(hid_t type_id)
-     * }
-     */
-    public static MethodHandle H5Tget_create_plist$handle() {
-        return H5Tget_create_plist.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * hid_t H5Tget_create_plist(hid_t type_id)
-     * }
-     */
-    public static long H5Tget_create_plist(long type_id) {
-        var mh$ = H5Tget_create_plist.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Tget_create_plist", type_id);
-            }
-            return (long)mh$.invokeExact(type_id);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -3757,53 +3230,6 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Aclose {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Aclose"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Aclose(hid_t attr_id)
-     * }
-     */
-    public static FunctionDescriptor H5Aclose$descriptor() {
-        return H5Aclose.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Aclose(hid_t attr_id)
-     * }
-     */
-    public static MethodHandle H5Aclose$handle() {
-        return H5Aclose.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Aclose(hid_t attr_id)
-     * }
-     */
-    public static int H5Aclose(long attr_id) {
-        var mh$ = H5Aclose.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Aclose", attr_id);
-            }
-            return (int)mh$.invokeExact(attr_id);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class H5Acreate2 {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_LONG,
@@ -3904,54 +3330,6 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Aexists {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Aexists"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * htri_t H5Aexists(hid_t obj_id, const char *attr_name)
-     * }
-     */
-    public static FunctionDescriptor H5Aexists$descriptor() {
-        return H5Aexists.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * htri_t H5Aexists(hid_t obj_id, const char *attr_name)
-     * }
-     */
-    public static MethodHandle H5Aexists$handle() {
-        return H5Aexists.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * htri_t H5Aexists(hid_t obj_id, const char *attr_name)
-     * }
-     */
-    public static int H5Aexists(long obj_id, MemorySegment attr_name) {
-        var mh$ = H5Aexists.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Aexists", obj_id, attr_name);
-            }
-            return (int)mh$.invokeExact(obj_id, attr_name);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class H5Aexists_by_name {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -3997,60 +3375,6 @@ public class LibHdf5 {
                 traceDowncall("H5Aexists_by_name", obj_id, obj_name, attr_name, lapl_id);
             }
             return (int)mh$.invokeExact(obj_id, obj_name, attr_name, lapl_id);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Aget_name_by_idx {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_INT,
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Aget_name_by_idx"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * ssize_t H5Aget_name_by_idx(hid_t loc_id, const char *obj_name, H5_index_t idx_type, H5_iter_order_t order, hsize_t n, char *name, size_t size, hid_t lapl_id)
-     * }
-     */
-    public static FunctionDescriptor H5Aget_name_by_idx$descriptor() {
-        return H5Aget_name_by_idx.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * ssize_t H5Aget_name_by_idx(hid_t loc_id, const char *obj_name, H5_index_t idx_type, H5_iter_order_t order, hsize_t n, char *name, size_t size, hid_t lapl_id)
-     * }
-     */
-    public static MethodHandle H5Aget_name_by_idx$handle() {
-        return H5Aget_name_by_idx.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * ssize_t H5Aget_name_by_idx(hid_t loc_id, const char *obj_name, H5_index_t idx_type, H5_iter_order_t order, hsize_t n, char *name, size_t size, hid_t lapl_id)
-     * }
-     */
-    public static long H5Aget_name_by_idx(long loc_id, MemorySegment obj_name, int idx_type, int order, long n, MemorySegment name, long size, long lapl_id) {
-        var mh$ = H5Aget_name_by_idx.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Aget_name_by_idx", loc_id, obj_name, idx_type, order, n, name, size, lapl_id);
-            }
-            return (long)mh$.invokeExact(loc_id, obj_name, idx_type, order, n, name, size, lapl_id);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -4354,55 +3678,6 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Arename {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_POINTER
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Arename"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Arename(hid_t loc_id, const char *old_name, const char *new_name)
-     * }
-     */
-    public static FunctionDescriptor H5Arename$descriptor() {
-        return H5Arename.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Arename(hid_t loc_id, const char *old_name, const char *new_name)
-     * }
-     */
-    public static MethodHandle H5Arename$handle() {
-        return H5Arename.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Arename(hid_t loc_id, const char *old_name, const char *new_name)
-     * }
-     */
-    public static int H5Arename(long loc_id, MemorySegment old_name, MemorySegment new_name) {
-        var mh$ = H5Arename.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Arename", loc_id, old_name, new_name);
-            }
-            return (int)mh$.invokeExact(loc_id, old_name, new_name);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class H5Awrite {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -4487,51 +3762,6 @@ public class LibHdf5 {
     public static int H5D_VIRTUAL() {
         return H5D_VIRTUAL;
     }
-    private static final int H5D_ALLOC_TIME_EARLY = (int)1L;
-    /**
-     * {@snippet lang=c :
-     * enum H5D_alloc_time_t.H5D_ALLOC_TIME_EARLY = 1
-     * }
-     */
-    public static int H5D_ALLOC_TIME_EARLY() {
-        return H5D_ALLOC_TIME_EARLY;
-    }
-    private static final int H5D_SPACE_STATUS_NOT_ALLOCATED = (int)0L;
-    /**
-     * {@snippet lang=c :
-     * enum H5D_space_status_t.H5D_SPACE_STATUS_NOT_ALLOCATED = 0
-     * }
-     */
-    public static int H5D_SPACE_STATUS_NOT_ALLOCATED() {
-        return H5D_SPACE_STATUS_NOT_ALLOCATED;
-    }
-    private static final int H5D_SPACE_STATUS_PART_ALLOCATED = (int)1L;
-    /**
-     * {@snippet lang=c :
-     * enum H5D_space_status_t.H5D_SPACE_STATUS_PART_ALLOCATED = 1
-     * }
-     */
-    public static int H5D_SPACE_STATUS_PART_ALLOCATED() {
-        return H5D_SPACE_STATUS_PART_ALLOCATED;
-    }
-    private static final int H5D_SPACE_STATUS_ALLOCATED = (int)2L;
-    /**
-     * {@snippet lang=c :
-     * enum H5D_space_status_t.H5D_SPACE_STATUS_ALLOCATED = 2
-     * }
-     */
-    public static int H5D_SPACE_STATUS_ALLOCATED() {
-        return H5D_SPACE_STATUS_ALLOCATED;
-    }
-    private static final int H5D_FILL_TIME_ALLOC = (int)0L;
-    /**
-     * {@snippet lang=c :
-     * enum H5D_fill_time_t.H5D_FILL_TIME_ALLOC = 0
-     * }
-     */
-    public static int H5D_FILL_TIME_ALLOC() {
-        return H5D_FILL_TIME_ALLOC;
-    }
     private static final int H5D_FILL_TIME_NEVER = (int)1L;
     /**
      * {@snippet lang=c :
@@ -4541,15 +3771,6 @@ public class LibHdf5 {
     public static int H5D_FILL_TIME_NEVER() {
         return H5D_FILL_TIME_NEVER;
     }
-    private static final int H5D_FILL_TIME_IFSET = (int)2L;
-    /**
-     * {@snippet lang=c :
-     * enum H5D_fill_time_t.H5D_FILL_TIME_IFSET = 2
-     * }
-     */
-    public static int H5D_FILL_TIME_IFSET() {
-        return H5D_FILL_TIME_IFSET;
-    }
     private static final int H5D_FILL_VALUE_UNDEFINED = (int)0L;
     /**
      * {@snippet lang=c :
@@ -4558,15 +3779,6 @@ public class LibHdf5 {
      */
     public static int H5D_FILL_VALUE_UNDEFINED() {
         return H5D_FILL_VALUE_UNDEFINED;
-    }
-    private static final int H5D_FILL_VALUE_DEFAULT = (int)1L;
-    /**
-     * {@snippet lang=c :
-     * enum H5D_fill_value_t.H5D_FILL_VALUE_DEFAULT = 1
-     * }
-     */
-    public static int H5D_FILL_VALUE_DEFAULT() {
-        return H5D_FILL_VALUE_DEFAULT;
     }
     private static final int H5D_FILL_VALUE_USER_DEFINED = (int)2L;
     /**
@@ -4626,57 +3838,6 @@ public class LibHdf5 {
                 traceDowncall("H5Dcreate2", loc_id, name, type_id, space_id, lcpl_id, dcpl_id, dapl_id);
             }
             return (long)mh$.invokeExact(loc_id, name, type_id, space_id, lcpl_id, dcpl_id, dapl_id);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Dcreate_anon {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Dcreate_anon"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * hid_t H5Dcreate_anon(hid_t loc_id, hid_t type_id, hid_t space_id, hid_t dcpl_id, hid_t dapl_id)
-     * }
-     */
-    public static FunctionDescriptor H5Dcreate_anon$descriptor() {
-        return H5Dcreate_anon.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * hid_t H5Dcreate_anon(hid_t loc_id, hid_t type_id, hid_t space_id, hid_t dcpl_id, hid_t dapl_id)
-     * }
-     */
-    public static MethodHandle H5Dcreate_anon$handle() {
-        return H5Dcreate_anon.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * hid_t H5Dcreate_anon(hid_t loc_id, hid_t type_id, hid_t space_id, hid_t dcpl_id, hid_t dapl_id)
-     * }
-     */
-    public static long H5Dcreate_anon(long loc_id, long type_id, long space_id, long dcpl_id, long dapl_id) {
-        var mh$ = H5Dcreate_anon.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Dcreate_anon", loc_id, type_id, space_id, dcpl_id, dapl_id);
-            }
-            return (long)mh$.invokeExact(loc_id, type_id, space_id, dcpl_id, dapl_id);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -4773,54 +3934,6 @@ public class LibHdf5 {
                 traceDowncall("H5Dget_space", dset_id);
             }
             return (long)mh$.invokeExact(dset_id);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Dget_space_status {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Dget_space_status"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Dget_space_status(hid_t dset_id, H5D_space_status_t *allocation)
-     * }
-     */
-    public static FunctionDescriptor H5Dget_space_status$descriptor() {
-        return H5Dget_space_status.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Dget_space_status(hid_t dset_id, H5D_space_status_t *allocation)
-     * }
-     */
-    public static MethodHandle H5Dget_space_status$handle() {
-        return H5Dget_space_status.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Dget_space_status(hid_t dset_id, H5D_space_status_t *allocation)
-     * }
-     */
-    public static int H5Dget_space_status(long dset_id, MemorySegment allocation) {
-        var mh$ = H5Dget_space_status.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Dget_space_status", dset_id, allocation);
-            }
-            return (int)mh$.invokeExact(dset_id, allocation);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -5365,53 +4478,6 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Dflush {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Dflush"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Dflush(hid_t dset_id)
-     * }
-     */
-    public static FunctionDescriptor H5Dflush$descriptor() {
-        return H5Dflush.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Dflush(hid_t dset_id)
-     * }
-     */
-    public static MethodHandle H5Dflush$handle() {
-        return H5Dflush.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Dflush(hid_t dset_id)
-     * }
-     */
-    public static int H5Dflush(long dset_id) {
-        var mh$ = H5Dflush.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Dflush", dset_id);
-            }
-            return (int)mh$.invokeExact(dset_id);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class H5Drefresh {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -5501,56 +4567,6 @@ public class LibHdf5 {
                 traceDowncall("H5Dclose", dset_id);
             }
             return (int)mh$.invokeExact(dset_id);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Dvlen_reclaim {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Dvlen_reclaim"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Dvlen_reclaim(hid_t type_id, hid_t space_id, hid_t dxpl_id, void *buf)
-     * }
-     */
-    public static FunctionDescriptor H5Dvlen_reclaim$descriptor() {
-        return H5Dvlen_reclaim.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Dvlen_reclaim(hid_t type_id, hid_t space_id, hid_t dxpl_id, void *buf)
-     * }
-     */
-    public static MethodHandle H5Dvlen_reclaim$handle() {
-        return H5Dvlen_reclaim.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Dvlen_reclaim(hid_t type_id, hid_t space_id, hid_t dxpl_id, void *buf)
-     * }
-     */
-    public static int H5Dvlen_reclaim(long type_id, long space_id, long dxpl_id, MemorySegment buf) {
-        var mh$ = H5Dvlen_reclaim.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Dvlen_reclaim", type_id, space_id, dxpl_id, buf);
-            }
-            return (int)mh$.invokeExact(type_id, space_id, dxpl_id, buf);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -5755,103 +4771,6 @@ public class LibHdf5 {
            throw new AssertionError("should not reach here", ex$);
         }
     }
-
-    private static class H5Eclear2 {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Eclear2"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Eclear2(hid_t err_stack)
-     * }
-     */
-    public static FunctionDescriptor H5Eclear2$descriptor() {
-        return H5Eclear2.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Eclear2(hid_t err_stack)
-     * }
-     */
-    public static MethodHandle H5Eclear2$handle() {
-        return H5Eclear2.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Eclear2(hid_t err_stack)
-     * }
-     */
-    public static int H5Eclear2(long err_stack) {
-        var mh$ = H5Eclear2.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Eclear2", err_stack);
-            }
-            return (int)mh$.invokeExact(err_stack);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Eget_msg {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Eget_msg"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * ssize_t H5Eget_msg(hid_t msg_id, H5E_type_t *type, char *msg, size_t size)
-     * }
-     */
-    public static FunctionDescriptor H5Eget_msg$descriptor() {
-        return H5Eget_msg.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * ssize_t H5Eget_msg(hid_t msg_id, H5E_type_t *type, char *msg, size_t size)
-     * }
-     */
-    public static MethodHandle H5Eget_msg$handle() {
-        return H5Eget_msg.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * ssize_t H5Eget_msg(hid_t msg_id, H5E_type_t *type, char *msg, size_t size)
-     * }
-     */
-    public static long H5Eget_msg(long msg_id, MemorySegment type, MemorySegment msg, long size) {
-        var mh$ = H5Eget_msg.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Eget_msg", msg_id, type, msg, size);
-            }
-            return (long)mh$.invokeExact(msg_id, type, msg, size);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
     private static final int H5F_SCOPE_LOCAL = (int)0L;
     /**
      * {@snippet lang=c :
@@ -5860,51 +4779,6 @@ public class LibHdf5 {
      */
     public static int H5F_SCOPE_LOCAL() {
         return H5F_SCOPE_LOCAL;
-    }
-    private static final int H5F_CLOSE_DEFAULT = (int)0L;
-    /**
-     * {@snippet lang=c :
-     * enum H5F_close_degree_t.H5F_CLOSE_DEFAULT = 0
-     * }
-     */
-    public static int H5F_CLOSE_DEFAULT() {
-        return H5F_CLOSE_DEFAULT;
-    }
-    private static final int H5F_CLOSE_WEAK = (int)1L;
-    /**
-     * {@snippet lang=c :
-     * enum H5F_close_degree_t.H5F_CLOSE_WEAK = 1
-     * }
-     */
-    public static int H5F_CLOSE_WEAK() {
-        return H5F_CLOSE_WEAK;
-    }
-    private static final int H5F_CLOSE_SEMI = (int)2L;
-    /**
-     * {@snippet lang=c :
-     * enum H5F_close_degree_t.H5F_CLOSE_SEMI = 2
-     * }
-     */
-    public static int H5F_CLOSE_SEMI() {
-        return H5F_CLOSE_SEMI;
-    }
-    private static final int H5F_CLOSE_STRONG = (int)3L;
-    /**
-     * {@snippet lang=c :
-     * enum H5F_close_degree_t.H5F_CLOSE_STRONG = 3
-     * }
-     */
-    public static int H5F_CLOSE_STRONG() {
-        return H5F_CLOSE_STRONG;
-    }
-    private static final int H5F_LIBVER_EARLIEST = (int)0L;
-    /**
-     * {@snippet lang=c :
-     * enum H5F_libver_t.H5F_LIBVER_EARLIEST = 0
-     * }
-     */
-    public static int H5F_LIBVER_EARLIEST() {
-        return H5F_LIBVER_EARLIEST;
     }
     private static final int H5F_LIBVER_V18 = (int)1L;
     /**
@@ -6166,53 +5040,6 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Fget_access_plist {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Fget_access_plist"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * hid_t H5Fget_access_plist(hid_t file_id)
-     * }
-     */
-    public static FunctionDescriptor H5Fget_access_plist$descriptor() {
-        return H5Fget_access_plist.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * hid_t H5Fget_access_plist(hid_t file_id)
-     * }
-     */
-    public static MethodHandle H5Fget_access_plist$handle() {
-        return H5Fget_access_plist.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * hid_t H5Fget_access_plist(hid_t file_id)
-     * }
-     */
-    public static long H5Fget_access_plist(long file_id) {
-        var mh$ = H5Fget_access_plist.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Fget_access_plist", file_id);
-            }
-            return (long)mh$.invokeExact(file_id);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class H5Fget_intent {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -6309,55 +5136,6 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Fget_vfd_handle {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Fget_vfd_handle"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Fget_vfd_handle(hid_t file_id, hid_t fapl, void **file_handle)
-     * }
-     */
-    public static FunctionDescriptor H5Fget_vfd_handle$descriptor() {
-        return H5Fget_vfd_handle.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Fget_vfd_handle(hid_t file_id, hid_t fapl, void **file_handle)
-     * }
-     */
-    public static MethodHandle H5Fget_vfd_handle$handle() {
-        return H5Fget_vfd_handle.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Fget_vfd_handle(hid_t file_id, hid_t fapl, void **file_handle)
-     * }
-     */
-    public static int H5Fget_vfd_handle(long file_id, long fapl, MemorySegment file_handle) {
-        var mh$ = H5Fget_vfd_handle.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Fget_vfd_handle", file_id, fapl, file_handle);
-            }
-            return (int)mh$.invokeExact(file_id, fapl, file_handle);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class H5Fget_filesize {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -6401,54 +5179,6 @@ public class LibHdf5 {
                 traceDowncall("H5Fget_filesize", file_id, size);
             }
             return (int)mh$.invokeExact(file_id, size);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Fget_eoa {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Fget_eoa"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Fget_eoa(hid_t file_id, haddr_t *eoa)
-     * }
-     */
-    public static FunctionDescriptor H5Fget_eoa$descriptor() {
-        return H5Fget_eoa.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Fget_eoa(hid_t file_id, haddr_t *eoa)
-     * }
-     */
-    public static MethodHandle H5Fget_eoa$handle() {
-        return H5Fget_eoa.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Fget_eoa(hid_t file_id, haddr_t *eoa)
-     * }
-     */
-    public static int H5Fget_eoa(long file_id, MemorySegment eoa) {
-        var mh$ = H5Fget_eoa.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Fget_eoa", file_id, eoa);
-            }
-            return (int)mh$.invokeExact(file_id, eoa);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -6647,55 +5377,6 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Fget_name {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Fget_name"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * ssize_t H5Fget_name(hid_t obj_id, char *name, size_t size)
-     * }
-     */
-    public static FunctionDescriptor H5Fget_name$descriptor() {
-        return H5Fget_name.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * ssize_t H5Fget_name(hid_t obj_id, char *name, size_t size)
-     * }
-     */
-    public static MethodHandle H5Fget_name$handle() {
-        return H5Fget_name.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * ssize_t H5Fget_name(hid_t obj_id, char *name, size_t size)
-     * }
-     */
-    public static long H5Fget_name(long obj_id, MemorySegment name, long size) {
-        var mh$ = H5Fget_name.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Fget_name", obj_id, name, size);
-            }
-            return (long)mh$.invokeExact(obj_id, name, size);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class H5Fget_info2 {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -6790,53 +5471,6 @@ public class LibHdf5 {
            throw new AssertionError("should not reach here", ex$);
         }
     }
-
-    private static class H5Fis_hdf5 {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_POINTER
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Fis_hdf5"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * htri_t H5Fis_hdf5(const char *file_name)
-     * }
-     */
-    public static FunctionDescriptor H5Fis_hdf5$descriptor() {
-        return H5Fis_hdf5.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * htri_t H5Fis_hdf5(const char *file_name)
-     * }
-     */
-    public static MethodHandle H5Fis_hdf5$handle() {
-        return H5Fis_hdf5.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * htri_t H5Fis_hdf5(const char *file_name)
-     * }
-     */
-    public static int H5Fis_hdf5(MemorySegment file_name) {
-        var mh$ = H5Fis_hdf5.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Fis_hdf5", file_name);
-            }
-            return (int)mh$.invokeExact(file_name);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
     private static final int H5L_TYPE_HARD = (int)0L;
     /**
      * {@snippet lang=c :
@@ -6912,58 +5546,6 @@ public class LibHdf5 {
                 traceDowncall("H5Lmove", src_loc, src_name, dst_loc, dst_name, lcpl_id, lapl_id);
             }
             return (int)mh$.invokeExact(src_loc, src_name, dst_loc, dst_name, lcpl_id, lapl_id);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Lcreate_hard {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Lcreate_hard"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Lcreate_hard(hid_t cur_loc, const char *cur_name, hid_t dst_loc, const char *dst_name, hid_t lcpl_id, hid_t lapl_id)
-     * }
-     */
-    public static FunctionDescriptor H5Lcreate_hard$descriptor() {
-        return H5Lcreate_hard.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Lcreate_hard(hid_t cur_loc, const char *cur_name, hid_t dst_loc, const char *dst_name, hid_t lcpl_id, hid_t lapl_id)
-     * }
-     */
-    public static MethodHandle H5Lcreate_hard$handle() {
-        return H5Lcreate_hard.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Lcreate_hard(hid_t cur_loc, const char *cur_name, hid_t dst_loc, const char *dst_name, hid_t lcpl_id, hid_t lapl_id)
-     * }
-     */
-    public static int H5Lcreate_hard(long cur_loc, MemorySegment cur_name, long dst_loc, MemorySegment dst_name, long lcpl_id, long lapl_id) {
-        var mh$ = H5Lcreate_hard.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Lcreate_hard", cur_loc, cur_name, dst_loc, dst_name, lcpl_id, lapl_id);
-            }
-            return (int)mh$.invokeExact(cur_loc, cur_name, dst_loc, dst_name, lcpl_id, lapl_id);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -7425,53 +6007,6 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Gget_create_plist {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Gget_create_plist"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * hid_t H5Gget_create_plist(hid_t group_id)
-     * }
-     */
-    public static FunctionDescriptor H5Gget_create_plist$descriptor() {
-        return H5Gget_create_plist.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * hid_t H5Gget_create_plist(hid_t group_id)
-     * }
-     */
-    public static MethodHandle H5Gget_create_plist$handle() {
-        return H5Gget_create_plist.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * hid_t H5Gget_create_plist(hid_t group_id)
-     * }
-     */
-    public static long H5Gget_create_plist(long group_id) {
-        var mh$ = H5Gget_create_plist.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Gget_create_plist", group_id);
-            }
-            return (long)mh$.invokeExact(group_id);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class H5Gget_info {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -7536,15 +6071,6 @@ public class LibHdf5 {
      */
     public static int H5R_DATASET_REGION1() {
         return H5R_DATASET_REGION1;
-    }
-    private static final int H5R_OBJECT2 = (int)2L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.H5R_OBJECT2 = 2
-     * }
-     */
-    public static int H5R_OBJECT2() {
-        return H5R_OBJECT2;
     }
     private static final int H5R_DATASET_REGION2 = (int)3L;
     /**
@@ -7958,56 +6484,6 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Rget_obj_name {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Rget_obj_name"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * ssize_t H5Rget_obj_name(H5R_ref_t *ref_ptr, hid_t rapl_id, char *name, size_t size)
-     * }
-     */
-    public static FunctionDescriptor H5Rget_obj_name$descriptor() {
-        return H5Rget_obj_name.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * ssize_t H5Rget_obj_name(H5R_ref_t *ref_ptr, hid_t rapl_id, char *name, size_t size)
-     * }
-     */
-    public static MethodHandle H5Rget_obj_name$handle() {
-        return H5Rget_obj_name.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * ssize_t H5Rget_obj_name(H5R_ref_t *ref_ptr, hid_t rapl_id, char *name, size_t size)
-     * }
-     */
-    public static long H5Rget_obj_name(MemorySegment ref_ptr, long rapl_id, MemorySegment name, long size) {
-        var mh$ = H5Rget_obj_name.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Rget_obj_name", ref_ptr, rapl_id, name, size);
-            }
-            return (long)mh$.invokeExact(ref_ptr, rapl_id, name, size);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class H5Rget_attr_name {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_LONG,
@@ -8215,15 +6691,6 @@ public class LibHdf5 {
     public static int H5S_SCALAR() {
         return H5S_SCALAR;
     }
-    private static final int H5S_SIMPLE = (int)1L;
-    /**
-     * {@snippet lang=c :
-     * enum H5S_class_t.H5S_SIMPLE = 1
-     * }
-     */
-    public static int H5S_SIMPLE() {
-        return H5S_SIMPLE;
-    }
     private static final int H5S_NULL = (int)2L;
     /**
      * {@snippet lang=c :
@@ -8251,33 +6718,6 @@ public class LibHdf5 {
     public static int H5S_SELECT_OR() {
         return H5S_SELECT_OR;
     }
-    private static final int H5S_SELECT_AND = (int)2L;
-    /**
-     * {@snippet lang=c :
-     * enum H5S_seloper_t.H5S_SELECT_AND = 2
-     * }
-     */
-    public static int H5S_SELECT_AND() {
-        return H5S_SELECT_AND;
-    }
-    private static final int H5S_SELECT_XOR = (int)3L;
-    /**
-     * {@snippet lang=c :
-     * enum H5S_seloper_t.H5S_SELECT_XOR = 3
-     * }
-     */
-    public static int H5S_SELECT_XOR() {
-        return H5S_SELECT_XOR;
-    }
-    private static final int H5S_SELECT_NOTB = (int)4L;
-    /**
-     * {@snippet lang=c :
-     * enum H5S_seloper_t.H5S_SELECT_NOTB = 4
-     * }
-     */
-    public static int H5S_SELECT_NOTB() {
-        return H5S_SELECT_NOTB;
-    }
     private static final int H5S_SEL_NONE = (int)0L;
     /**
      * {@snippet lang=c :
@@ -8295,15 +6735,6 @@ public class LibHdf5 {
      */
     public static int H5S_SEL_POINTS() {
         return H5S_SEL_POINTS;
-    }
-    private static final int H5S_SEL_HYPERSLABS = (int)2L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.H5S_SEL_HYPERSLABS = 2
-     * }
-     */
-    public static int H5S_SEL_HYPERSLABS() {
-        return H5S_SEL_HYPERSLABS;
     }
     private static final int H5S_SEL_ALL = (int)3L;
     /**
@@ -9364,51 +7795,6 @@ public class LibHdf5 {
         H5P_CLS_DATASET_ACCESS_ID_g$constants.SEGMENT.set(H5P_CLS_DATASET_ACCESS_ID_g$constants.LAYOUT, 0L, varValue);
     }
 
-    private static class H5P_CLS_DATASET_XFER_ID_g$constants {
-        public static final OfLong LAYOUT = LibHdf5.C_LONG;
-        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5P_CLS_DATASET_XFER_ID_g").reinterpret(LAYOUT.byteSize());
-    }
-
-    /**
-     * Layout for variable:
-     * {@snippet lang=c :
-     * extern hid_t H5P_CLS_DATASET_XFER_ID_g
-     * }
-     */
-    public static OfLong H5P_CLS_DATASET_XFER_ID_g$layout() {
-        return H5P_CLS_DATASET_XFER_ID_g$constants.LAYOUT;
-    }
-
-    /**
-     * Segment for variable:
-     * {@snippet lang=c :
-     * extern hid_t H5P_CLS_DATASET_XFER_ID_g
-     * }
-     */
-    public static MemorySegment H5P_CLS_DATASET_XFER_ID_g$segment() {
-        return H5P_CLS_DATASET_XFER_ID_g$constants.SEGMENT;
-    }
-
-    /**
-     * Getter for variable:
-     * {@snippet lang=c :
-     * extern hid_t H5P_CLS_DATASET_XFER_ID_g
-     * }
-     */
-    public static long H5P_CLS_DATASET_XFER_ID_g() {
-        return H5P_CLS_DATASET_XFER_ID_g$constants.SEGMENT.get(H5P_CLS_DATASET_XFER_ID_g$constants.LAYOUT, 0L);
-    }
-
-    /**
-     * Setter for variable:
-     * {@snippet lang=c :
-     * extern hid_t H5P_CLS_DATASET_XFER_ID_g
-     * }
-     */
-    public static void H5P_CLS_DATASET_XFER_ID_g(long varValue) {
-        H5P_CLS_DATASET_XFER_ID_g$constants.SEGMENT.set(H5P_CLS_DATASET_XFER_ID_g$constants.LAYOUT, 0L, varValue);
-    }
-
     private static class H5P_CLS_GROUP_CREATE_ID_g$constants {
         public static final OfLong LAYOUT = LibHdf5.C_LONG;
         public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5P_CLS_GROUP_CREATE_ID_g").reinterpret(LAYOUT.byteSize());
@@ -9544,51 +7930,6 @@ public class LibHdf5 {
         H5P_CLS_ATTRIBUTE_CREATE_ID_g$constants.SEGMENT.set(H5P_CLS_ATTRIBUTE_CREATE_ID_g$constants.LAYOUT, 0L, varValue);
     }
 
-    private static class H5P_CLS_OBJECT_COPY_ID_g$constants {
-        public static final OfLong LAYOUT = LibHdf5.C_LONG;
-        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5P_CLS_OBJECT_COPY_ID_g").reinterpret(LAYOUT.byteSize());
-    }
-
-    /**
-     * Layout for variable:
-     * {@snippet lang=c :
-     * extern hid_t H5P_CLS_OBJECT_COPY_ID_g
-     * }
-     */
-    public static OfLong H5P_CLS_OBJECT_COPY_ID_g$layout() {
-        return H5P_CLS_OBJECT_COPY_ID_g$constants.LAYOUT;
-    }
-
-    /**
-     * Segment for variable:
-     * {@snippet lang=c :
-     * extern hid_t H5P_CLS_OBJECT_COPY_ID_g
-     * }
-     */
-    public static MemorySegment H5P_CLS_OBJECT_COPY_ID_g$segment() {
-        return H5P_CLS_OBJECT_COPY_ID_g$constants.SEGMENT;
-    }
-
-    /**
-     * Getter for variable:
-     * {@snippet lang=c :
-     * extern hid_t H5P_CLS_OBJECT_COPY_ID_g
-     * }
-     */
-    public static long H5P_CLS_OBJECT_COPY_ID_g() {
-        return H5P_CLS_OBJECT_COPY_ID_g$constants.SEGMENT.get(H5P_CLS_OBJECT_COPY_ID_g$constants.LAYOUT, 0L);
-    }
-
-    /**
-     * Setter for variable:
-     * {@snippet lang=c :
-     * extern hid_t H5P_CLS_OBJECT_COPY_ID_g
-     * }
-     */
-    public static void H5P_CLS_OBJECT_COPY_ID_g(long varValue) {
-        H5P_CLS_OBJECT_COPY_ID_g$constants.SEGMENT.set(H5P_CLS_OBJECT_COPY_ID_g$constants.LAYOUT, 0L, varValue);
-    }
-
     private static class H5P_CLS_LINK_CREATE_ID_g$constants {
         public static final OfLong LAYOUT = LibHdf5.C_LONG;
         public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5P_CLS_LINK_CREATE_ID_g").reinterpret(LAYOUT.byteSize());
@@ -9632,51 +7973,6 @@ public class LibHdf5 {
      */
     public static void H5P_CLS_LINK_CREATE_ID_g(long varValue) {
         H5P_CLS_LINK_CREATE_ID_g$constants.SEGMENT.set(H5P_CLS_LINK_CREATE_ID_g$constants.LAYOUT, 0L, varValue);
-    }
-
-    private static class H5P_CLS_LINK_ACCESS_ID_g$constants {
-        public static final OfLong LAYOUT = LibHdf5.C_LONG;
-        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5P_CLS_LINK_ACCESS_ID_g").reinterpret(LAYOUT.byteSize());
-    }
-
-    /**
-     * Layout for variable:
-     * {@snippet lang=c :
-     * extern hid_t H5P_CLS_LINK_ACCESS_ID_g
-     * }
-     */
-    public static OfLong H5P_CLS_LINK_ACCESS_ID_g$layout() {
-        return H5P_CLS_LINK_ACCESS_ID_g$constants.LAYOUT;
-    }
-
-    /**
-     * Segment for variable:
-     * {@snippet lang=c :
-     * extern hid_t H5P_CLS_LINK_ACCESS_ID_g
-     * }
-     */
-    public static MemorySegment H5P_CLS_LINK_ACCESS_ID_g$segment() {
-        return H5P_CLS_LINK_ACCESS_ID_g$constants.SEGMENT;
-    }
-
-    /**
-     * Getter for variable:
-     * {@snippet lang=c :
-     * extern hid_t H5P_CLS_LINK_ACCESS_ID_g
-     * }
-     */
-    public static long H5P_CLS_LINK_ACCESS_ID_g() {
-        return H5P_CLS_LINK_ACCESS_ID_g$constants.SEGMENT.get(H5P_CLS_LINK_ACCESS_ID_g$constants.LAYOUT, 0L);
-    }
-
-    /**
-     * Setter for variable:
-     * {@snippet lang=c :
-     * extern hid_t H5P_CLS_LINK_ACCESS_ID_g
-     * }
-     */
-    public static void H5P_CLS_LINK_ACCESS_ID_g(long varValue) {
-        H5P_CLS_LINK_ACCESS_ID_g$constants.SEGMENT.set(H5P_CLS_LINK_ACCESS_ID_g$constants.LAYOUT, 0L, varValue);
     }
 
     private static class H5Pcreate {
@@ -9770,54 +8066,6 @@ public class LibHdf5 {
                 traceDowncall("H5Pset", plist_id, name, value);
             }
             return (int)mh$.invokeExact(plist_id, name, value);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Pget_attr_creation_order {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Pget_attr_creation_order"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Pget_attr_creation_order(hid_t plist_id, unsigned int *crt_order_flags)
-     * }
-     */
-    public static FunctionDescriptor H5Pget_attr_creation_order$descriptor() {
-        return H5Pget_attr_creation_order.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Pget_attr_creation_order(hid_t plist_id, unsigned int *crt_order_flags)
-     * }
-     */
-    public static MethodHandle H5Pget_attr_creation_order$handle() {
-        return H5Pget_attr_creation_order.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Pget_attr_creation_order(hid_t plist_id, unsigned int *crt_order_flags)
-     * }
-     */
-    public static int H5Pget_attr_creation_order(long plist_id, MemorySegment crt_order_flags) {
-        var mh$ = H5Pget_attr_creation_order.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Pget_attr_creation_order", plist_id, crt_order_flags);
-            }
-            return (int)mh$.invokeExact(plist_id, crt_order_flags);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -10267,54 +8515,6 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Pset_fclose_degree {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_INT
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Pset_fclose_degree"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_fclose_degree(hid_t fapl_id, H5F_close_degree_t degree)
-     * }
-     */
-    public static FunctionDescriptor H5Pset_fclose_degree$descriptor() {
-        return H5Pset_fclose_degree.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_fclose_degree(hid_t fapl_id, H5F_close_degree_t degree)
-     * }
-     */
-    public static MethodHandle H5Pset_fclose_degree$handle() {
-        return H5Pset_fclose_degree.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Pset_fclose_degree(hid_t fapl_id, H5F_close_degree_t degree)
-     * }
-     */
-    public static int H5Pset_fclose_degree(long fapl_id, int degree) {
-        var mh$ = H5Pset_fclose_degree.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Pset_fclose_degree", fapl_id, degree);
-            }
-            return (int)mh$.invokeExact(fapl_id, degree);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class H5Pset_file_image {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -10457,54 +8657,6 @@ public class LibHdf5 {
                 traceDowncall("H5Pset_libver_bounds", plist_id, low, high);
             }
             return (int)mh$.invokeExact(plist_id, low, high);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Pset_sieve_buf_size {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Pset_sieve_buf_size"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_sieve_buf_size(hid_t fapl_id, size_t size)
-     * }
-     */
-    public static FunctionDescriptor H5Pset_sieve_buf_size$descriptor() {
-        return H5Pset_sieve_buf_size.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_sieve_buf_size(hid_t fapl_id, size_t size)
-     * }
-     */
-    public static MethodHandle H5Pset_sieve_buf_size$handle() {
-        return H5Pset_sieve_buf_size.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Pset_sieve_buf_size(hid_t fapl_id, size_t size)
-     * }
-     */
-    public static int H5Pset_sieve_buf_size(long fapl_id, long size) {
-        var mh$ = H5Pset_sieve_buf_size.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Pset_sieve_buf_size", fapl_id, size);
-            }
-            return (int)mh$.invokeExact(fapl_id, size);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -11142,54 +9294,6 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Pset_alloc_time {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_INT
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Pset_alloc_time"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_alloc_time(hid_t plist_id, H5D_alloc_time_t alloc_time)
-     * }
-     */
-    public static FunctionDescriptor H5Pset_alloc_time$descriptor() {
-        return H5Pset_alloc_time.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_alloc_time(hid_t plist_id, H5D_alloc_time_t alloc_time)
-     * }
-     */
-    public static MethodHandle H5Pset_alloc_time$handle() {
-        return H5Pset_alloc_time.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Pset_alloc_time(hid_t plist_id, H5D_alloc_time_t alloc_time)
-     * }
-     */
-    public static int H5Pset_alloc_time(long plist_id, int alloc_time) {
-        var mh$ = H5Pset_alloc_time.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Pset_alloc_time", plist_id, alloc_time);
-            }
-            return (int)mh$.invokeExact(plist_id, alloc_time);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class H5Pset_chunk {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -11284,54 +9388,6 @@ public class LibHdf5 {
                 traceDowncall("H5Pset_external", plist_id, name, offset, size);
             }
             return (int)mh$.invokeExact(plist_id, name, offset, size);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Pset_fill_time {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_INT
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Pset_fill_time"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_fill_time(hid_t plist_id, H5D_fill_time_t fill_time)
-     * }
-     */
-    public static FunctionDescriptor H5Pset_fill_time$descriptor() {
-        return H5Pset_fill_time.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_fill_time(hid_t plist_id, H5D_fill_time_t fill_time)
-     * }
-     */
-    public static MethodHandle H5Pset_fill_time$handle() {
-        return H5Pset_fill_time.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Pset_fill_time(hid_t plist_id, H5D_fill_time_t fill_time)
-     * }
-     */
-    public static int H5Pset_fill_time(long plist_id, int fill_time) {
-        var mh$ = H5Pset_fill_time.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Pset_fill_time", plist_id, fill_time);
-            }
-            return (int)mh$.invokeExact(plist_id, fill_time);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -11534,105 +9590,6 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Pget_virtual_prefix {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Pget_virtual_prefix"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * ssize_t H5Pget_virtual_prefix(hid_t dapl_id, char *prefix, size_t size)
-     * }
-     */
-    public static FunctionDescriptor H5Pget_virtual_prefix$descriptor() {
-        return H5Pget_virtual_prefix.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * ssize_t H5Pget_virtual_prefix(hid_t dapl_id, char *prefix, size_t size)
-     * }
-     */
-    public static MethodHandle H5Pget_virtual_prefix$handle() {
-        return H5Pget_virtual_prefix.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * ssize_t H5Pget_virtual_prefix(hid_t dapl_id, char *prefix, size_t size)
-     * }
-     */
-    public static long H5Pget_virtual_prefix(long dapl_id, MemorySegment prefix, long size) {
-        var mh$ = H5Pget_virtual_prefix.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Pget_virtual_prefix", dapl_id, prefix, size);
-            }
-            return (long)mh$.invokeExact(dapl_id, prefix, size);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Pset_chunk_cache {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_DOUBLE
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Pset_chunk_cache"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_chunk_cache(hid_t dapl_id, size_t rdcc_nslots, size_t rdcc_nbytes, double rdcc_w0)
-     * }
-     */
-    public static FunctionDescriptor H5Pset_chunk_cache$descriptor() {
-        return H5Pset_chunk_cache.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_chunk_cache(hid_t dapl_id, size_t rdcc_nslots, size_t rdcc_nbytes, double rdcc_w0)
-     * }
-     */
-    public static MethodHandle H5Pset_chunk_cache$handle() {
-        return H5Pset_chunk_cache.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Pset_chunk_cache(hid_t dapl_id, size_t rdcc_nslots, size_t rdcc_nbytes, double rdcc_w0)
-     * }
-     */
-    public static int H5Pset_chunk_cache(long dapl_id, long rdcc_nslots, long rdcc_nbytes, double rdcc_w0) {
-        var mh$ = H5Pset_chunk_cache.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Pset_chunk_cache", dapl_id, rdcc_nslots, rdcc_nbytes, rdcc_w0);
-            }
-            return (int)mh$.invokeExact(dapl_id, rdcc_nslots, rdcc_nbytes, rdcc_w0);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
     private static class H5Pset_efile_prefix {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -11676,200 +9633,6 @@ public class LibHdf5 {
                 traceDowncall("H5Pset_efile_prefix", dapl_id, prefix);
             }
             return (int)mh$.invokeExact(dapl_id, prefix);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Pset_virtual_prefix {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Pset_virtual_prefix"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_virtual_prefix(hid_t dapl_id, const char *prefix)
-     * }
-     */
-    public static FunctionDescriptor H5Pset_virtual_prefix$descriptor() {
-        return H5Pset_virtual_prefix.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_virtual_prefix(hid_t dapl_id, const char *prefix)
-     * }
-     */
-    public static MethodHandle H5Pset_virtual_prefix$handle() {
-        return H5Pset_virtual_prefix.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Pset_virtual_prefix(hid_t dapl_id, const char *prefix)
-     * }
-     */
-    public static int H5Pset_virtual_prefix(long dapl_id, MemorySegment prefix) {
-        var mh$ = H5Pset_virtual_prefix.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Pset_virtual_prefix", dapl_id, prefix);
-            }
-            return (int)mh$.invokeExact(dapl_id, prefix);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Pset_buffer {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_POINTER
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Pset_buffer"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_buffer(hid_t plist_id, size_t size, void *tconv, void *bkg)
-     * }
-     */
-    public static FunctionDescriptor H5Pset_buffer$descriptor() {
-        return H5Pset_buffer.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_buffer(hid_t plist_id, size_t size, void *tconv, void *bkg)
-     * }
-     */
-    public static MethodHandle H5Pset_buffer$handle() {
-        return H5Pset_buffer.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Pset_buffer(hid_t plist_id, size_t size, void *tconv, void *bkg)
-     * }
-     */
-    public static int H5Pset_buffer(long plist_id, long size, MemorySegment tconv, MemorySegment bkg) {
-        var mh$ = H5Pset_buffer.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Pset_buffer", plist_id, size, tconv, bkg);
-            }
-            return (int)mh$.invokeExact(plist_id, size, tconv, bkg);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Pset_create_intermediate_group {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_INT
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Pset_create_intermediate_group"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_create_intermediate_group(hid_t plist_id, unsigned int crt_intmd)
-     * }
-     */
-    public static FunctionDescriptor H5Pset_create_intermediate_group$descriptor() {
-        return H5Pset_create_intermediate_group.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_create_intermediate_group(hid_t plist_id, unsigned int crt_intmd)
-     * }
-     */
-    public static MethodHandle H5Pset_create_intermediate_group$handle() {
-        return H5Pset_create_intermediate_group.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Pset_create_intermediate_group(hid_t plist_id, unsigned int crt_intmd)
-     * }
-     */
-    public static int H5Pset_create_intermediate_group(long plist_id, int crt_intmd) {
-        var mh$ = H5Pset_create_intermediate_group.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Pset_create_intermediate_group", plist_id, crt_intmd);
-            }
-            return (int)mh$.invokeExact(plist_id, crt_intmd);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Pget_link_creation_order {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Pget_link_creation_order"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Pget_link_creation_order(hid_t plist_id, unsigned int *crt_order_flags)
-     * }
-     */
-    public static FunctionDescriptor H5Pget_link_creation_order$descriptor() {
-        return H5Pget_link_creation_order.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Pget_link_creation_order(hid_t plist_id, unsigned int *crt_order_flags)
-     * }
-     */
-    public static MethodHandle H5Pget_link_creation_order$handle() {
-        return H5Pget_link_creation_order.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Pget_link_creation_order(hid_t plist_id, unsigned int *crt_order_flags)
-     * }
-     */
-    public static int H5Pget_link_creation_order(long plist_id, MemorySegment crt_order_flags) {
-        var mh$ = H5Pget_link_creation_order.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Pget_link_creation_order", plist_id, crt_order_flags);
-            }
-            return (int)mh$.invokeExact(plist_id, crt_order_flags);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -11966,103 +9729,6 @@ public class LibHdf5 {
                 traceDowncall("H5Pset_char_encoding", plist_id, encoding);
             }
             return (int)mh$.invokeExact(plist_id, encoding);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Pset_elink_cb {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_POINTER
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Pset_elink_cb"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_elink_cb(hid_t lapl_id, H5L_elink_traverse_t func, void *op_data)
-     * }
-     */
-    public static FunctionDescriptor H5Pset_elink_cb$descriptor() {
-        return H5Pset_elink_cb.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_elink_cb(hid_t lapl_id, H5L_elink_traverse_t func, void *op_data)
-     * }
-     */
-    public static MethodHandle H5Pset_elink_cb$handle() {
-        return H5Pset_elink_cb.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Pset_elink_cb(hid_t lapl_id, H5L_elink_traverse_t func, void *op_data)
-     * }
-     */
-    public static int H5Pset_elink_cb(long lapl_id, MemorySegment func, MemorySegment op_data) {
-        var mh$ = H5Pset_elink_cb.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Pset_elink_cb", lapl_id, func, op_data);
-            }
-            return (int)mh$.invokeExact(lapl_id, func, op_data);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Pset_copy_object {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_INT
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Pset_copy_object"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_copy_object(hid_t plist_id, unsigned int copy_options)
-     * }
-     */
-    public static FunctionDescriptor H5Pset_copy_object$descriptor() {
-        return H5Pset_copy_object.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Pset_copy_object(hid_t plist_id, unsigned int copy_options)
-     * }
-     */
-    public static MethodHandle H5Pset_copy_object$handle() {
-        return H5Pset_copy_object.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Pset_copy_object(hid_t plist_id, unsigned int copy_options)
-     * }
-     */
-    public static int H5Pset_copy_object(long plist_id, int copy_options) {
-        var mh$ = H5Pset_copy_object.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Pset_copy_object", plist_id, copy_options);
-            }
-            return (int)mh$.invokeExact(plist_id, copy_options);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -12419,15 +10085,6 @@ public class LibHdf5 {
     public static int H5O_INFO_BASIC() {
         return H5O_INFO_BASIC;
     }
-    private static final int H5O_INFO_NUM_ATTRS = (int)4L;
-    /**
-     * {@snippet lang=c :
-     * #define H5O_INFO_NUM_ATTRS 4
-     * }
-     */
-    public static int H5O_INFO_NUM_ATTRS() {
-        return H5O_INFO_NUM_ATTRS;
-    }
     private static final int H5O_INFO_HDR = (int)8L;
     /**
      * {@snippet lang=c :
@@ -12490,24 +10147,6 @@ public class LibHdf5 {
      */
     public static int H5F_ACC_EXCL() {
         return H5F_ACC_EXCL;
-    }
-    private static final int H5F_ACC_CREAT = (int)16L;
-    /**
-     * {@snippet lang=c :
-     * #define H5F_ACC_CREAT 16
-     * }
-     */
-    public static int H5F_ACC_CREAT() {
-        return H5F_ACC_CREAT;
-    }
-    private static final int H5F_ACC_SWMR_WRITE = (int)32L;
-    /**
-     * {@snippet lang=c :
-     * #define H5F_ACC_SWMR_WRITE 32
-     * }
-     */
-    public static int H5F_ACC_SWMR_WRITE() {
-        return H5F_ACC_SWMR_WRITE;
     }
     private static final int H5F_ACC_SWMR_READ = (int)64L;
     /**
