@@ -79,11 +79,22 @@ public final class H5D {
     }
 
     public static long chunkSize(long dataset, long[] origin) {
+        return chunkSize(dataset, origin, true);
+    }
+
+    /** Takes any failure for a hole: asking why costs more than writing a small chunk, which reports damage itself. */
+    public static long sizeOfChunkToReplace(long dataset, long[] origin) {
+        return chunkSize(dataset, origin, false);
+    }
+
+    private static long chunkSize(long dataset, long[] origin, boolean askWhy) {
         MemorySegment size = Scratch.longs(1);
         if (LibHdf5.H5Dget_chunk_storage_size(dataset, Scratch.of(origin), size) >= 0) {
             return size.get(JAVA_LONG, 0);
         }
-        checkIsHole();
+        if (askWhy) {
+            checkIsHole();
+        }
         return NO_CHUNK;
     }
 

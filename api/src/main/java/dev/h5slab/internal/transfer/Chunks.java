@@ -160,7 +160,7 @@ public final class Chunks {
      * stays the same, so such a chunk is first resized.
      */
     private boolean prepareMask(OpenObject object, long[] origin, long size, int filterMask) {
-        long oldSize = H5D.chunkSize(object.id(), origin);
+        long oldSize = H5D.sizeOfChunkToReplace(object.id(), origin);
         if (oldSize == H5D.NO_CHUNK) {
             // Until a dataset's only chunk is written, libhdf5 1.10 takes every bit of its mask for set.
             return filterMask != 0 || lone;
