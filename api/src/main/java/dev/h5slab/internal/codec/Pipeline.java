@@ -63,6 +63,12 @@ public final class Pipeline {
      * @throws CodecException if the chunk is damaged
      */
     public void decode(MemorySegment stored, int filterMask, MemorySegment target, Workspace workspace) {
+        decode(stored, filterMask, target, chunkBytes, workspace);
+    }
+
+    /** Decodes a chunk that may stop short, as long as it has {@code leastBytes}, and returns its size. */
+    public long decode(
+            MemorySegment stored, int filterMask, MemorySegment target, long leastBytes, Workspace workspace) {
         checkIsChunk(target);
         if (target.isReadOnly()) {
             throw new IllegalArgumentException("The target is read-only");
@@ -81,15 +87,15 @@ public final class Pipeline {
             }
             Codec codec = codecs.get(i);
             if (i == last && (!codec.lendsRawSide() || Workspace.isSafeForNativeCode(target))) {
-                checkDecoded(codec.decode(data, target, workspace));
-                return;
+                return checkDecoded(codec.decode(data, target, workspace), leastBytes);
             }
             MemorySegment raw = workspace.scratch(slot, i == last ? chunkBytes : rawLimits[i]);
             data = raw.asSlice(0, codec.decode(data, raw, workspace));
             slot = slot.other();
         }
-        checkDecoded(data.byteSize());
+        checkDecoded(data.byteSize(), leastBytes);
         target.copyFrom(data);
+        return data.byteSize();
     }
 
     /**
@@ -119,9 +125,10 @@ public final class Pipeline {
         }
     }
 
-    private void checkDecoded(long bytes) {
-        if (bytes != chunkBytes) {
+    private long checkDecoded(long bytes, long leastBytes) {
+        if (bytes < leastBytes || bytes > chunkBytes) {
             throw new CodecException("The chunk decodes to " + bytes + " bytes, but should have " + chunkBytes);
         }
+        return bytes;
     }
 }
