@@ -63,6 +63,15 @@ public class LibHdf5 {
     public static int H5O_HDR_ATTR_CRT_ORDER_TRACKED() {
         return H5O_HDR_ATTR_CRT_ORDER_TRACKED;
     }
+    private static final int H5AC__CURR_CACHE_CONFIG_VERSION = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * #define H5AC__CURR_CACHE_CONFIG_VERSION 1
+     * }
+     */
+    public static int H5AC__CURR_CACHE_CONFIG_VERSION() {
+        return H5AC__CURR_CACHE_CONFIG_VERSION;
+    }
     private static final int H5E_DEFAULT = (int)0L;
     /**
      * {@snippet lang=c :
@@ -3762,6 +3771,33 @@ public class LibHdf5 {
     public static int H5D_VIRTUAL() {
         return H5D_VIRTUAL;
     }
+    private static final int H5D_CHUNK_IDX_BTREE = (int)0L;
+    /**
+     * {@snippet lang=c :
+     * enum H5D_chunk_index_t.H5D_CHUNK_IDX_BTREE = 0
+     * }
+     */
+    public static int H5D_CHUNK_IDX_BTREE() {
+        return H5D_CHUNK_IDX_BTREE;
+    }
+    private static final int H5D_CHUNK_IDX_SINGLE = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * enum H5D_chunk_index_t.H5D_CHUNK_IDX_SINGLE = 1
+     * }
+     */
+    public static int H5D_CHUNK_IDX_SINGLE() {
+        return H5D_CHUNK_IDX_SINGLE;
+    }
+    private static final int H5D_CHUNK_IDX_EARRAY = (int)4L;
+    /**
+     * {@snippet lang=c :
+     * enum H5D_chunk_index_t.H5D_CHUNK_IDX_EARRAY = 4
+     * }
+     */
+    public static int H5D_CHUNK_IDX_EARRAY() {
+        return H5D_CHUNK_IDX_EARRAY;
+    }
     private static final int H5D_FILL_TIME_NEVER = (int)1L;
     /**
      * {@snippet lang=c :
@@ -4176,6 +4212,105 @@ public class LibHdf5 {
         }
     }
 
+    private static class H5Dget_num_chunks {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Dget_num_chunks"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Dget_num_chunks(hid_t dset_id, hid_t fspace_id, hsize_t *nchunks)
+     * }
+     */
+    public static FunctionDescriptor H5Dget_num_chunks$descriptor() {
+        return H5Dget_num_chunks.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Dget_num_chunks(hid_t dset_id, hid_t fspace_id, hsize_t *nchunks)
+     * }
+     */
+    public static MethodHandle H5Dget_num_chunks$handle() {
+        return H5Dget_num_chunks.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Dget_num_chunks(hid_t dset_id, hid_t fspace_id, hsize_t *nchunks)
+     * }
+     */
+    public static int H5Dget_num_chunks(long dset_id, long fspace_id, MemorySegment nchunks) {
+        var mh$ = H5Dget_num_chunks.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Dget_num_chunks", dset_id, fspace_id, nchunks);
+            }
+            return (int)mh$.invokeExact(dset_id, fspace_id, nchunks);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5Dchunk_iter {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_POINTER
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Dchunk_iter"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Dchunk_iter(hid_t dset_id, hid_t dxpl_id, H5D_chunk_iter_op_t cb, void *op_data)
+     * }
+     */
+    public static FunctionDescriptor H5Dchunk_iter$descriptor() {
+        return H5Dchunk_iter.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Dchunk_iter(hid_t dset_id, hid_t dxpl_id, H5D_chunk_iter_op_t cb, void *op_data)
+     * }
+     */
+    public static MethodHandle H5Dchunk_iter$handle() {
+        return H5Dchunk_iter.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Dchunk_iter(hid_t dset_id, hid_t dxpl_id, H5D_chunk_iter_op_t cb, void *op_data)
+     * }
+     */
+    public static int H5Dchunk_iter(long dset_id, long dxpl_id, MemorySegment cb, MemorySegment op_data) {
+        var mh$ = H5Dchunk_iter.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Dchunk_iter", dset_id, dxpl_id, cb, op_data);
+            }
+            return (int)mh$.invokeExact(dset_id, dxpl_id, cb, op_data);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class H5Dget_offset {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_LONG,
@@ -4567,6 +4702,54 @@ public class LibHdf5 {
                 traceDowncall("H5Dclose", dset_id);
             }
             return (int)mh$.invokeExact(dset_id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5Dget_chunk_index_type {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Dget_chunk_index_type"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Dget_chunk_index_type(hid_t did, H5D_chunk_index_t *idx_type)
+     * }
+     */
+    public static FunctionDescriptor H5Dget_chunk_index_type$descriptor() {
+        return H5Dget_chunk_index_type.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Dget_chunk_index_type(hid_t did, H5D_chunk_index_t *idx_type)
+     * }
+     */
+    public static MethodHandle H5Dget_chunk_index_type$handle() {
+        return H5Dget_chunk_index_type.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Dget_chunk_index_type(hid_t did, H5D_chunk_index_t *idx_type)
+     * }
+     */
+    public static int H5Dget_chunk_index_type(long did, MemorySegment idx_type) {
+        var mh$ = H5Dget_chunk_index_type.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Dget_chunk_index_type", did, idx_type);
+            }
+            return (int)mh$.invokeExact(did, idx_type);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -6002,6 +6185,53 @@ public class LibHdf5 {
                 traceDowncall("H5Gcreate2", loc_id, name, lcpl_id, gcpl_id, gapl_id);
             }
             return (long)mh$.invokeExact(loc_id, name, lcpl_id, gcpl_id, gapl_id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5Gget_create_plist {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Gget_create_plist"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * hid_t H5Gget_create_plist(hid_t group_id)
+     * }
+     */
+    public static FunctionDescriptor H5Gget_create_plist$descriptor() {
+        return H5Gget_create_plist.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * hid_t H5Gget_create_plist(hid_t group_id)
+     * }
+     */
+    public static MethodHandle H5Gget_create_plist$handle() {
+        return H5Gget_create_plist.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * hid_t H5Gget_create_plist(hid_t group_id)
+     * }
+     */
+    public static long H5Gget_create_plist(long group_id) {
+        var mh$ = H5Gget_create_plist.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Gget_create_plist", group_id);
+            }
+            return (long)mh$.invokeExact(group_id);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -9638,6 +9868,54 @@ public class LibHdf5 {
         }
     }
 
+    private static class H5Pget_link_creation_order {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Pget_link_creation_order"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Pget_link_creation_order(hid_t plist_id, unsigned int *crt_order_flags)
+     * }
+     */
+    public static FunctionDescriptor H5Pget_link_creation_order$descriptor() {
+        return H5Pget_link_creation_order.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Pget_link_creation_order(hid_t plist_id, unsigned int *crt_order_flags)
+     * }
+     */
+    public static MethodHandle H5Pget_link_creation_order$handle() {
+        return H5Pget_link_creation_order.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Pget_link_creation_order(hid_t plist_id, unsigned int *crt_order_flags)
+     * }
+     */
+    public static int H5Pget_link_creation_order(long plist_id, MemorySegment crt_order_flags) {
+        var mh$ = H5Pget_link_creation_order.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Pget_link_creation_order", plist_id, crt_order_flags);
+            }
+            return (int)mh$.invokeExact(plist_id, crt_order_flags);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class H5Pset_link_creation_order {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -10147,6 +10425,15 @@ public class LibHdf5 {
      */
     public static int H5F_ACC_EXCL() {
         return H5F_ACC_EXCL;
+    }
+    private static final int H5F_ACC_SWMR_WRITE = (int)32L;
+    /**
+     * {@snippet lang=c :
+     * #define H5F_ACC_SWMR_WRITE 32
+     * }
+     */
+    public static int H5F_ACC_SWMR_WRITE() {
+        return H5F_ACC_SWMR_WRITE;
     }
     private static final int H5F_ACC_SWMR_READ = (int)64L;
     /**
