@@ -1,6 +1,7 @@
 package dev.h5slab;
 
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.internal.stream.Crew;
 import dev.h5slab.internal.stream.ReadAhead;
 import dev.h5slab.internal.transfer.Workers;
@@ -59,7 +60,7 @@ final class Batches implements Iterator<Scan.Batch> {
         long elementBytes =
                 buffers.stream().mapToLong(buffer -> buffer.type().size()).sum();
         long rowBytes = Math.max(1, Math.multiplyExact(shape.withLength(0, 1).elementCount(), elementBytes));
-        long chunkRows = source.handle
+        long chunkRows = new StoredDataset(source.handle)
                 .info()
                 .storage()
                 .chunkShape()

@@ -3,11 +3,12 @@ package dev.h5slab;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.file.DatasetInfo;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.VirtualSources;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.internal.stream.Sink;
 import dev.h5slab.internal.transfer.ChunkAudit;
 import dev.h5slab.internal.transfer.Chunks;
@@ -57,12 +58,12 @@ public final class Dataset extends Node implements Contents {
 
     @Override
     public Datatype type() {
-        return handle.info().type();
+        return new StoredDataset(handle).info().type();
     }
 
     @Override
     public Shape shape() {
-        return handle.info().shape();
+        return new StoredDataset(handle).info().shape();
     }
 
     /**
@@ -76,12 +77,12 @@ public final class Dataset extends Node implements Contents {
 
     /** Returns the largest shape that {@link #resize} allows, in which a length may be {@link Shape#UNLIMITED}. */
     public Shape maxShape() {
-        return handle.info().maxShape();
+        return new StoredDataset(handle).info().maxShape();
     }
 
     /** Returns how the elements are kept, with the maximum shape if the dataset can grow and any fill value. */
     public Storage storage() {
-        DatasetInfo info = handle.info();
+        DatasetInfo info = new StoredDataset(handle).info();
         Storage storage = info.maxShape().equals(info.shape())
                 ? info.storage()
                 : info.storage().withMaxShape(info.maxShape());
@@ -91,7 +92,7 @@ public final class Dataset extends Node implements Contents {
 
     /** Returns the bytes that the elements take in the file, without the bodies of variable-length ones. */
     public long storedBytes() {
-        handle.info();
+        new StoredDataset(handle).info();
         return handle.use(object -> H5D.storedBytes(object.id()));
     }
 
@@ -203,7 +204,7 @@ public final class Dataset extends Node implements Contents {
     public void resize(Shape shape) {
         handle.checkWritable();
         exclusively(() -> {
-            DatasetInfo info = handle.info();
+            DatasetInfo info = new StoredDataset(handle).info();
             Storage.Layout layout = info.storage().layout();
             if (shape.equals(info.shape())) {
                 return;
@@ -219,7 +220,7 @@ public final class Dataset extends Node implements Contents {
                         + ", which Storage.unlimited or withMaxShape sets at creation");
             }
             ChunkAudit.checkCut(handle, shape);
-            handle.resize(shape);
+            new StoredDataset(handle).resize(shape);
         });
     }
 
@@ -234,7 +235,7 @@ public final class Dataset extends Node implements Contents {
      * @throws IllegalArgumentException if the dataset cannot grow
      */
     public Appender<View> appender() {
-        return appender(Sink.growingAxis(handle.info()));
+        return appender(Sink.growingAxis(new StoredDataset(handle).info()));
     }
 
     /** Returns an appender of views along one axis. */
@@ -249,11 +250,11 @@ public final class Dataset extends Node implements Contents {
 
     /** Catches up with what a SWMR writer in another process has flushed. */
     public void refresh() {
-        exclusively(handle::refresh);
+        exclusively(new StoredDataset(handle)::refresh);
     }
 
     private void exclusively(Runnable change) {
-        Lock lock = handle.state().lockElements(true);
+        Lock lock = new StoredDataset(handle).lock(true);
         try {
             change.run();
         } finally {
@@ -263,7 +264,7 @@ public final class Dataset extends Node implements Contents {
 
     /** Returns the chunk whose first element is at {@code origin} as it is stored; empty if it was never written. */
     public Optional<RawChunk> readChunk(long[] origin, SegmentAllocator allocator) {
-        var chunks = new Chunks(handle, handle.info());
+        var chunks = new Chunks(handle, new StoredDataset(handle).info());
         try (Buffer buffer = Buffer.take(0)) {
             return Optional.ofNullable(chunks.fetch(chunks.checked(origin), buffer::resize))
                     .map(raw -> new RawChunk(
@@ -274,7 +275,7 @@ public final class Dataset extends Node implements Contents {
     /** Stores a chunk that the caller has filtered, such as a frame that a detector compressed. It is not decoded. */
     public void writeChunk(long[] origin, RawChunk chunk) {
         handle.checkWritable();
-        exclusively(() -> new Chunks(handle, handle.info()).storeGiven(origin, chunk));
+        exclusively(() -> new Chunks(handle, new StoredDataset(handle).info()).storeGiven(origin, chunk));
     }
 
     /** Returns a reference to a region of this dataset, to store in its file. */
@@ -284,7 +285,7 @@ public final class Dataset extends Node implements Contents {
 
     /** Returns the sources of a virtual dataset that cannot be found, whose elements read as the fill value. */
     public List<VirtualSource> missingSources() {
-        VirtualSources sources = handle.info().sources();
+        VirtualSources sources = new StoredDataset(handle).info().sources();
         return sources == null ? List.of() : handle.locked(() -> sources.missing(handle));
     }
 

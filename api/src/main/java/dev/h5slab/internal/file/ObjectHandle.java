@@ -4,12 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.lib.H5D;
-import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.H5Z;
 import dev.h5slab.internal.lib.Library;
-import dev.h5slab.space.Shape;
-import dev.h5slab.storage.Storage;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
@@ -177,41 +174,12 @@ public final class ObjectHandle {
         return known;
     }
 
-    /** The dataset's description, cached until it is resized or refreshed. */
-    public DatasetInfo info() {
-        check();
-        DatasetInfo cached = state.info;
-        return cached != null
-                ? cached
-                : locked(() -> {
-                    DatasetInfo loaded = DatasetInfo.load(this);
-                    state.info = loaded;
-                    return loaded;
-                });
-    }
-
-    /** Needs the exclusive lock on the elements. */
-    public void resize(Shape shape) {
-        modify(object -> {
-            DatasetInfo before = info();
-            state.forget();
-            H5D.resize(object.id(), shape);
-            if (before.storage().layout() == Storage.Layout.CHUNKED) {
-                state.info = before.withShape(shape);
-            }
-        });
-    }
-
-    /** Needs the exclusive lock on the elements. */
-    public void refresh() {
-        locked(() -> {
+    /** Has a dataset opened from now on so that libhdf5 finds its external files. Needs the lock. */
+    public void expectExternalFiles() {
+        if (!state.hasExternalFiles) {
             release();
-            state.forget();
-            if (!H5F.isOpenForWriting(file.id())) {
-                H5D.refresh(open().id());
-            }
-            return state;
-        });
+            state.hasExternalFiles = true;
+        }
     }
 
     /** Lends the id to a caller who may change anything with it. */

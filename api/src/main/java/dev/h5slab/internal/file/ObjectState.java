@@ -1,34 +1,29 @@
 package dev.h5slab.internal.file;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.h5slab.internal.lib.H5O;
-import dev.h5slab.internal.lib.Library;
-import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What all handles on one object share. A newer object at the same address gets a state of its own. */
 public final class ObjectState {
+    /** What a higher layer keeps for the object. */
+    public interface Extension {
+        /** Drops whatever was read from the file. */
+        void forget();
+    }
+
     private final long address;
     private final H5O.Kind kind;
-    private final @Nullable ReentrantReadWriteLock elements;
     private final AtomicLong version = new AtomicLong();
-    private final Set<List<Long>> soundChunks = ConcurrentHashMap.newKeySet();
-
+    private volatile @Nullable Extension extension;
     volatile boolean deleted;
-    volatile @Nullable DatasetInfo info;
     /** Only opening by path can tell libhdf5 where a dataset's external files are. */
     boolean hasExternalFiles;
 
     ObjectState(long address, H5O.Kind kind) {
         this.address = address;
         this.kind = kind;
-        this.elements = kind == H5O.Kind.DATASET ? new ReentrantReadWriteLock() : null;
     }
 
     public long address() {
@@ -48,29 +43,21 @@ public final class ObjectState {
         version.incrementAndGet();
     }
 
-    /** The origins of some chunks that are known to decode. Only a raw write can spoil one. */
-    public Set<List<Long>> soundChunks() {
-        return soundChunks;
-    }
-
-    void forget() {
-        info = null;
-        elementsChanged();
-    }
-
-    /**
-     * Locks a dataset's elements for a whole transfer, since a partial chunk is read, changed and stored in separate
-     * holds of the library's lock. It is always taken before that lock.
-     */
-    @SuppressWarnings("LockNotBeforeTry") // the caller unlocks
-    public Lock lockElements(boolean exclusive) {
-        Library.checkNotHeld();
-        ReentrantReadWriteLock both = requireNonNull(elements);
-        if (exclusive && (both.getReadHoldCount() > 0 || both.isWriteLockedByCurrentThread())) {
-            throw new IllegalStateException("A dataset cannot be changed from a callback of its own transfer");
+    public synchronized Extension extension(Supplier<Extension> first) {
+        Extension present = extension;
+        if (present == null) {
+            present = first.get();
+            extension = present;
         }
-        Lock lock = exclusive ? both.writeLock() : both.readLock();
-        lock.lock();
-        return lock;
+        return present;
+    }
+
+    /** Drops all that is cached of the object. */
+    public void forget() {
+        Extension present = extension;
+        if (present != null) {
+            present.forget();
+        }
+        elementsChanged();
     }
 }

@@ -62,7 +62,7 @@ public final class Reach {
         }
     }
 
-    String folderName() {
+    public String folderName() {
         return folder == null ? "" : folder.toString();
     }
 

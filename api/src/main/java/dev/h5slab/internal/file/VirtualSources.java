@@ -30,19 +30,19 @@ public final class VirtualSources {
     /** Those not yet seen to be present and sound, which are looked for again on each use. */
     private List<VirtualSource> doubtful;
 
-    VirtualSources(Storage storage) {
+    public VirtualSources(Storage storage) {
         all = storage.virtualSources();
         doubtful = all;
     }
 
     /** Tells whether libhdf5 opens the sources just to learn the shape. */
-    boolean decideShape() {
+    public boolean decideShape() {
         return all.stream()
                 .flatMap(source -> source.target().slices().orElse(List.of()).stream())
                 .anyMatch(slice -> slice.isOpenEnded() || slice.end() > Long.MAX_VALUE / 2);
     }
 
-    void checkUsable(ObjectHandle dataset, boolean writing) {
+    public void checkUsable(ObjectHandle dataset, boolean writing) {
         if (writing) {
             throw new Hdf5Exception(
                     Hdf5Exception.Kind.UNSUPPORTED, "A virtual dataset cannot be written; write to its sources");

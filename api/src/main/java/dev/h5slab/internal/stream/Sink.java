@@ -1,13 +1,14 @@
 package dev.h5slab.internal.stream;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.file.DatasetInfo;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenObject;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.TypeWriter;
+import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.internal.transfer.ChunkAudit;
 import dev.h5slab.internal.transfer.Chunks;
 import dev.h5slab.space.Selection;
@@ -40,7 +41,7 @@ public final class Sink {
     /** Takes elements of {@code type}: the stored one, or the part of fixed size that is written. */
     public Sink(ObjectHandle dataset, int axis, Datatype type, TransferOptions options) {
         dataset.checkWritable();
-        this.info = dataset.info();
+        this.info = new StoredDataset(dataset).info();
         if (axis < 0 || axis >= info.shape().rank()) {
             throw new IllegalArgumentException("The shape " + info.shape() + " has no axis " + axis);
         }
@@ -117,7 +118,7 @@ public final class Sink {
 
     /** The dataset's length now. */
     long length() {
-        Shape shape = dataset.info().shape();
+        Shape shape = new StoredDataset(dataset).info().shape();
         if (!shape.equals(shapeOf(shape.length(axis)))) {
             throw new IllegalStateException("The dataset was resized from " + info.shape() + " to " + shape
                     + " along another axis, so it needs a new appender");
@@ -185,7 +186,7 @@ public final class Sink {
             return;
         }
         try {
-            Lock elements = dataset.state().lockElements(true);
+            Lock elements = new StoredDataset(dataset).lock(true);
             try {
                 dataset.run(_ -> resizeAndStore(rows, store));
             } finally {
@@ -199,12 +200,12 @@ public final class Sink {
     private void resizeAndStore(long rows, LongConsumer store) {
         long start = length();
         checkRoom(start, rows);
-        dataset.resize(shapeOf(start + rows));
+        new StoredDataset(dataset).resize(shapeOf(start + rows));
         try {
             store.accept(start);
         } catch (RuntimeException | Error cause) {
             try {
-                dataset.resize(shapeOf(start));
+                new StoredDataset(dataset).resize(shapeOf(start));
             } catch (RuntimeException alsoFailed) {
                 cause.addSuppressed(alsoFailed);
             }

@@ -1,9 +1,10 @@
 package dev.h5slab.internal.transfer;
 
 import dev.h5slab.internal.codec.Workspace;
-import dev.h5slab.internal.file.DatasetInfo;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -23,7 +24,7 @@ public final class ChunkAudit {
 
     /** Checks the chunks that a new shape cuts through, which libhdf5 will rewrite. */
     public static void checkCut(ObjectHandle dataset, Shape resized) {
-        DatasetInfo info = dataset.info();
+        DatasetInfo info = new StoredDataset(dataset).info();
         for (int axis = 0; applies(info) && axis < resized.rank(); axis++) {
             if (resized.length(axis) < info.shape().length(axis)) {
                 checkEnd(dataset, axis, resized.length(axis));
@@ -33,7 +34,7 @@ public final class ChunkAudit {
 
     /** Checks the chunks that the first {@code length} indexes of an axis fill only in part. */
     public static void checkEnd(ObjectHandle dataset, int axis, long length) {
-        DatasetInfo info = dataset.info();
+        DatasetInfo info = new StoredDataset(dataset).info();
         if (applies(info) && length % info.storage().chunkShape().orElseThrow().length(axis) != 0) {
             check(
                     dataset,
@@ -48,7 +49,7 @@ public final class ChunkAudit {
             return;
         }
         long[] chunk = info.storage().chunkShape().orElseThrow().toArray();
-        Set<List<Long>> sound = dataset.state().soundChunks();
+        Set<List<Long>> sound = new StoredDataset(dataset).soundChunks();
         Consumer<List<Region>> audit = piece -> {
             long[] origin = Grid.origin(piece.getFirst(), chunk);
             List<Long> key = LongStream.of(origin).boxed().toList();

@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.codec.CodecException;
 import dev.h5slab.internal.codec.Workspace;
-import dev.h5slab.internal.file.DatasetInfo;
 import dev.h5slab.internal.file.Mapping;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenObject;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.RawChunk;
 import dev.h5slab.storage.Storage;
@@ -137,7 +138,7 @@ public final class Chunks {
         boolean lendable = chunk.bytes().isNative() && Mapping.owning(chunk.bytes()) == null;
         try (Buffer copy = Buffer.take(lendable ? 0 : size)) {
             MemorySegment bytes = lendable ? chunk.bytes() : copy.segment().copyFrom(chunk.bytes());
-            dataset.state().soundChunks().clear();
+            new StoredDataset(dataset).soundChunks().clear();
             store(checked(origin), bytes, chunk.filterMask());
         }
     }

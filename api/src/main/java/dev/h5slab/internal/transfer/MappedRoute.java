@@ -3,10 +3,11 @@ package dev.h5slab.internal.transfer;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.file.DatasetInfo;
 import dev.h5slab.internal.file.Mapping;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.memory.Strides;
+import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.view.View;
 import java.lang.foreign.MemorySegment;
@@ -52,7 +53,7 @@ public final class MappedRoute {
 
     /** Returns a view of the dataset's own bytes in the file. */
     public static View view(ObjectHandle dataset) {
-        DatasetInfo info = dataset.info();
+        DatasetInfo info = new StoredDataset(dataset).info();
         String obstacle = obstacle(dataset, info);
         if (obstacle != null) {
             throw dataset.located(new Hdf5Exception(Hdf5Exception.Kind.UNSUPPORTED, "Cannot map: " + obstacle));

@@ -5,10 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.Conversion;
 import dev.h5slab.internal.convert.MisfitException;
-import dev.h5slab.internal.file.DatasetInfo;
 import dev.h5slab.internal.file.Mapping;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.memory.Strides;
+import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -27,7 +28,7 @@ final class SmallRead {
     /** Returns whether the read was done. */
     static boolean attempt(
             ObjectHandle dataset, Mapping mapping, Selection selection, View view, TransferOptions options) {
-        DatasetInfo info = dataset.info();
+        DatasetInfo info = new StoredDataset(dataset).info();
         Shape whole = info.shape();
         List<Slice> slices = selection.slices().orElse(List.of());
         int rank = slices.size();

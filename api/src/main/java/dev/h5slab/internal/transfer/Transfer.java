@@ -4,7 +4,6 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.Conversion;
 import dev.h5slab.internal.convert.MisfitException;
 import dev.h5slab.internal.convert.Projection;
-import dev.h5slab.internal.file.DatasetInfo;
 import dev.h5slab.internal.file.Mapping;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.lib.H5D;
@@ -12,6 +11,8 @@ import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.Library;
 import dev.h5slab.internal.lib.TypeWriter;
 import dev.h5slab.internal.memory.Strides;
+import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -59,7 +60,7 @@ public final class Transfer {
     private Transfer(
             ObjectHandle dataset, Selection given, List<View> views, TransferOptions options, boolean writing) {
         this.dataset = dataset;
-        this.info = dataset.info();
+        this.info = new StoredDataset(dataset).info();
         this.options = options;
         this.writing = writing;
         selection = given.within(info.shape());
@@ -104,7 +105,7 @@ public final class Transfer {
 
     private static void runLocked(
             ObjectHandle dataset, Selection selection, List<View> views, TransferOptions options, boolean writing) {
-        Lock lock = dataset.state().lockElements(writing);
+        Lock lock = new StoredDataset(dataset).lock(writing);
         try {
             new Transfer(dataset, selection, views, options, writing).run();
         } finally {

@@ -11,6 +11,7 @@ import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.H5Z;
 import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.TypeWriter;
+import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.type.ArrayType;
@@ -138,7 +139,7 @@ public final class DatasetFactory {
     /** Reads the fill value as a Java value, or null if the dataset has none. */
     public static @Nullable Object fill(ObjectHandle dataset, Pointer.Wrapper wrapper) {
         return dataset.use(object -> {
-            Datatype type = dataset.info().type();
+            Datatype type = new StoredDataset(dataset).info().type();
             try (Id list = H5D.creationList(dataset.open().id());
                     Arena arena = Arena.ofConfined()) {
                 if (!CreationList.hasFill(list)) {

@@ -2,7 +2,6 @@ package dev.h5slab.internal.value;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.Projection;
-import dev.h5slab.internal.file.DatasetInfo;
 import dev.h5slab.internal.file.Mapping;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenObject;
@@ -12,6 +11,8 @@ import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.MetadataCache;
 import dev.h5slab.internal.lib.TypeWriter;
 import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.internal.transfer.Transfer;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
@@ -31,7 +32,7 @@ public final class DatasetValues {
     /** Reads the members that {@code wanted} names, in their stored types. */
     public static List<@Nullable Object> read(
             ObjectHandle dataset, Selection given, Datatype wanted, TransferOptions options, Pointer.Wrapper wrapper) {
-        DatasetInfo info = dataset.info();
+        DatasetInfo info = new StoredDataset(dataset).info();
         Selection selection = given.within(info.shape());
         Datatype type = memoryType(info, wanted);
         long count = selection.elementCount();
@@ -81,7 +82,7 @@ public final class DatasetValues {
             TransferOptions options,
             Pointer.Wrapper wrapper) {
         dataset.checkWritable();
-        DatasetInfo info = dataset.info();
+        DatasetInfo info = new StoredDataset(dataset).info();
         Selection selection = given.within(info.shape());
         Datatype type = memoryType(info, wanted);
         try (var encoder = new Encoder(dataset, wrapper)) {
@@ -101,7 +102,7 @@ public final class DatasetValues {
             Datatype type,
             MemorySegment memory,
             boolean write) {
-        DatasetInfo info = dataset.info();
+        DatasetInfo info = new StoredDataset(dataset).info();
         info.checkLibraryCanMove(dataset, write);
         Shape shape = selection
                 .slices()

@@ -14,6 +14,7 @@ import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.H5R;
 import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.space.Selection;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.type.ReferenceType;
@@ -53,7 +54,8 @@ final class References {
                 Id list = H5D.creationList(dataset.value())) {
             long address = H5O.info(dataset.value(), ".").address();
             if (CreationList.storage(list).layout() == Storage.Layout.VIRTUAL) {
-                file.objectAt(address).info(); // vets the sources that libhdf5 may open for the shape
+                new StoredDataset(file.objectAt(address))
+                        .info(); // vets the sources that libhdf5 may open for the shape
             }
             try (Id space = H5R.region(file.id(), slot)) {
                 return new Pointer(file, address, null, H5S.selection(space).within(H5S.shape(space)), null, null);
@@ -85,9 +87,12 @@ final class References {
         if (!suits) {
             throw new IllegalArgumentException("This reference to " + target.path() + " is not of the type " + type);
         }
-        try (Id space = region == null ? null : H5S.create(target.info().shape())) {
+        try (Id space = region == null
+                ? null
+                : H5S.create(new StoredDataset(target).info().shape())) {
             if (space != null && region != null) {
-                H5S.selectToStore(space, region.within(target.info().shape()));
+                H5S.selectToStore(
+                        space, region.within(new StoredDataset(target).info().shape()));
             }
             long id = target.open().id();
             switch (type) {

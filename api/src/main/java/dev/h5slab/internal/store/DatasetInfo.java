@@ -1,8 +1,12 @@
-package dev.h5slab.internal.file;
+package dev.h5slab.internal.store;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.codec.CodecException;
 import dev.h5slab.internal.codec.Pipeline;
+import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.OpenObject;
+import dev.h5slab.internal.file.Reach;
+import dev.h5slab.internal.file.VirtualSources;
 import dev.h5slab.internal.lib.CreationList;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5S;
@@ -43,9 +47,8 @@ public record DatasetInfo(
     static DatasetInfo load(ObjectHandle handle) {
         try (Id list = H5D.creationList(handle.open().id())) {
             Storage storage = CreationList.storage(list);
-            if (storage.layout() == Storage.Layout.EXTERNAL && !handle.state().hasExternalFiles) {
-                handle.release();
-                handle.state().hasExternalFiles = true;
+            if (storage.layout() == Storage.Layout.EXTERNAL) {
+                handle.expectExternalFiles();
             }
             storage.filters().forEach(filter -> H5Z.lend(filter.id()));
             VirtualSources sources = storage.layout() == Storage.Layout.VIRTUAL ? new VirtualSources(storage) : null;
