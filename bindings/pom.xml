@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.h5slab</groupId>
     <artifactId>h5slab-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0-SNAPSHOT</version>
   </parent>
   <artifactId>h5slab-bindings</artifactId>
 
@@ -76,7 +76,6 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>build-helper-maven-plugin</artifactId>
-        <version>3.6.1</version>
         <executions>
           <execution>
             <id>add-stubs</id>
