@@ -147,6 +147,14 @@ public final class OpenFile {
         }
     }
 
+    /**
+     * Returns the file that is now at the name in one of this file's virtual mappings, or null if there is none. Any
+     * other failure names that file. The name "." is this file.
+     */
+    public @Nullable OpenFile sourceFile(String storedName, boolean forWriting) {
+        return root.locked(() -> storedName.equals(".") ? this : reach.follow(storedName, this));
+    }
+
     /** Returns the object that a stored reference names. */
     public ObjectHandle objectAt(long address) {
         return root.locked(() -> {
