@@ -7,12 +7,14 @@ module h5slab {
     requires jlibdeflate;
     requires org.apache.commons.compress;
     requires org.lz4.java;
+    requires transitive java.net.http;
     requires static java.desktop;
     requires static transitive org.jspecify;
 
     exports dev.h5slab;
     exports dev.h5slab.error;
     exports dev.h5slab.image;
+    exports dev.h5slab.source;
     exports dev.h5slab.space;
     exports dev.h5slab.storage;
     exports dev.h5slab.table;

@@ -1,0 +1,184 @@
+package dev.h5slab.source;
+
+import java.io.IOException;
+import java.io.Serial;
+import java.lang.foreign.MemorySegment;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Flow;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One response, whose body the calling thread copies. The JDK's time limit ends with the headers, so the body is taken
+ * from a queue that has one.
+ */
+final class HttpAnswer implements AutoCloseable {
+    /** A failure after which the same request may succeed. */
+    static final class PassingFailure extends IOException {
+        @Serial
+        private static final long serialVersionUID = 1L;
+
+        /** The pause that the server asked for. */
+        final Duration pause;
+
+        PassingFailure(String message, Duration pause, @Nullable Throwable cause) {
+            super(message, cause);
+            this.pause = pause;
+        }
+    }
+
+    private record Delivery(
+            List<ByteBuffer> buffers,
+            boolean last,
+            @Nullable Throwable failure) {}
+
+    /** What must arrive within the time limit, so that a trickle cannot hold a reader for ever. */
+    private static final long LEAST_PROGRESS = 64 << 10;
+
+    private static final int DELIVERIES_AHEAD = 16;
+
+    private final HttpResponse<Flow.Publisher<List<ByteBuffer>>> response;
+    private final Duration timeout;
+    private final BlockingQueue<Delivery> deliveries = new LinkedBlockingQueue<>();
+    private final CompletableFuture<Flow.Subscription> subscription = new CompletableFuture<>();
+    private boolean ended;
+
+    private HttpAnswer(HttpResponse<Flow.Publisher<List<ByteBuffer>>> response, Duration timeout) {
+        this.response = response;
+        this.timeout = timeout;
+    }
+
+    /** Sends a request, and waits for the headers of its response. */
+    static HttpAnswer to(HttpRequest request, HttpClient client, Duration timeout)
+            throws IOException, InterruptedException {
+        var pending = client.sendAsync(request, HttpResponse.BodyHandlers.ofPublisher());
+        var answer = pending.thenApply(response -> new HttpAnswer(response, timeout).subscribe());
+        boolean taken = false;
+        try {
+            HttpAnswer ready = answer.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
+            taken = true;
+            return ready;
+        } catch (TimeoutException silent) {
+            throw new PassingFailure("The server did not answer within " + text(timeout), Duration.ZERO, null);
+        } catch (ExecutionException failed) {
+            Throwable cause = failed.getCause();
+            if (cause instanceof SSLHandshakeException) {
+                throw new IOException("No secure connection could be made (" + cause.getMessage() + ")", cause);
+            }
+            throw new PassingFailure("The connection failed (" + cause + ")", Duration.ZERO, cause);
+        } finally {
+            if (!taken) {
+                pending.cancel(true);
+                var _ = answer.thenAccept(HttpAnswer::close);
+            }
+        }
+    }
+
+    private HttpAnswer subscribe() {
+        response.body().subscribe(new Flow.Subscriber<>() {
+            @Override
+            public void onSubscribe(Flow.Subscription given) {
+                subscription.complete(given);
+                given.request(DELIVERIES_AHEAD);
+            }
+
+            @Override
+            public void onNext(List<ByteBuffer> buffers) {
+                deliveries.add(new Delivery(buffers, false, null));
+            }
+
+            @Override
+            public void onError(Throwable failure) {
+                deliveries.add(new Delivery(List.of(), true, failure));
+            }
+
+            @Override
+            public void onComplete() {
+                deliveries.add(new Delivery(List.of(), true, null));
+            }
+        });
+        return this;
+    }
+
+    int status() {
+        return response.statusCode();
+    }
+
+    @Nullable
+    String header(String name) {
+        List<String> values = response.headers().allValues(name);
+        return values.isEmpty() ? null : String.join(", ", values);
+    }
+
+    /** The pause that Retry-After asks for, in seconds or as a date. */
+    Duration retryAfter() {
+        String value = response.headers().firstValue("Retry-After").orElse("0");
+        try {
+            return value.matches("\\d{1,18}")
+                    ? Duration.ofSeconds(Long.parseLong(value))
+                    : Duration.between(Instant.now(), DateTimeFormatter.RFC_1123_DATE_TIME.parse(value, Instant::from));
+        } catch (DateTimeParseException malformed) {
+            return Duration.ZERO;
+        }
+    }
+
+    /** Copies the body to the start of {@code target}, and returns its length, or -1 as soon as it does not fit. */
+    long copyBody(MemorySegment target) throws IOException, InterruptedException {
+        long count = 0;
+        long countAtRenewal = 0;
+        long deadline = System.nanoTime() + timeout.toNanos();
+        while (!ended) {
+            Delivery next = deliveries.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            if (next == null) {
+                throw new PassingFailure("The server stalled for " + text(timeout), Duration.ZERO, null);
+            }
+            ended = next.last();
+            if (next.failure() != null) {
+                throw new PassingFailure(
+                        "The server sent too few bytes (" + next.failure() + ")", Duration.ZERO, next.failure());
+            }
+            for (ByteBuffer buffer : next.buffers()) {
+                int length = buffer.remaining();
+                if (length > target.byteSize() - count) {
+                    return -1;
+                }
+                MemorySegment.copy(MemorySegment.ofBuffer(buffer), 0, target, count, length);
+                count += length;
+            }
+            if (!ended) {
+                subscription.join().request(1);
+            }
+            if (count - countAtRenewal >= LEAST_PROGRESS) {
+                countAtRenewal = count;
+                deadline = System.nanoTime() + timeout.toNanos();
+            }
+        }
+        return count;
+    }
+
+    static String text(Duration time) {
+        return time.toSeconds() < 10 ? time.toMillis() + " ms" : time.toSeconds() + " s";
+    }
+
+    /** Drops the connection, unless the body was read to its end. */
+    @Override
+    public void close() {
+        if (!ended) {
+            var _ = subscription.thenAccept(Flow.Subscription::cancel);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+package dev.h5slab.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URLEncoder;
+import java.net.http.HttpRequest;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** A URL, with the headers that are meant for it and the place to which it last redirected. Thread-safe. */
+final class HttpLocation {
+    private static final int MOST_REDIRECTS = 10;
+    private static final int HIGHEST_PORT = 65_535;
+    private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
+    /** What stores answer to a signature that has expired. */
+    private static final Set<Integer> REFUSALS = Set.of(400, 401, 403, 404, 410);
+
+    private final URI uri;
+    private final HttpOptions options;
+    private volatile URI latest;
+
+    HttpLocation(URI uri, HttpOptions options) {
+        if (!isUsable(uri)) {
+            throw new IllegalArgumentException("A URL must start with http:// or https://, and a valid host and port");
+        }
+        if (uri.getRawUserInfo() != null) {
+            throw new IllegalArgumentException(
+                    "A URL cannot hold a user or a password; send an Authorization header instead");
+        }
+        this.uri = uri;
+        this.options = options;
+        this.latest = uri;
+    }
+
+    private static boolean isUsable(URI uri) {
+        return (isSecure(uri) || "http".equalsIgnoreCase(uri.getScheme()))
+                && uri.getHost() != null
+                && uri.getPort() <= HIGHEST_PORT;
+    }
+
+    private static boolean isSecure(URI uri) {
+        return "https".equalsIgnoreCase(uri.getScheme());
+    }
+
+    private static int port(URI uri) {
+        return uri.getPort() >= 0 ? uri.getPort() : isSecure(uri) ? 443 : 80;
+    }
+
+    private boolean isOwnOrigin(URI other) {
+        return isSecure(other) == isSecure(uri)
+                && other.getHost().equalsIgnoreCase(uri.getHost())
+                && port(other) == port(uri);
+    }
+
+    /** The URL without its query, which may be a signature. */
+    String name() {
+        return uri.getScheme() + "://" + uri.getRawAuthority() + uri.getRawPath();
+    }
+
+    /** The URL of a file beside this one. A query belongs to one file, and is left behind. */
+    URI sibling(String name) {
+        String escaped = Arrays.stream(name.split("/", -1))
+                .map(part -> URLEncoder.encode(part, UTF_8).replace("+", "%20"))
+                .collect(Collectors.joining("/"));
+        // Not URI.resolve, which joins the empty parts of a path that an object store tells apart.
+        String folder =
+                uri.getRawPath().substring(0, Math.max(0, uri.getRawPath().lastIndexOf('/')));
+        while (escaped.startsWith("../")) {
+            folder = folder.substring(0, Math.max(0, folder.lastIndexOf('/')));
+            escaped = escaped.substring("../".length());
+        }
+        return URI.create(uri.getScheme() + "://" + uri.getRawAuthority() + folder + "/" + escaped);
+    }
+
+    /** Sends a GET with these headers, and follows redirects. Later requests start where this one ended. */
+    HttpAnswer get(Map<String, String> headers) throws IOException, InterruptedException {
+        URI start = latest;
+        HttpAnswer answer = follow(start, headers);
+        if (!start.equals(uri) && REFUSALS.contains(answer.status())) {
+            answer.close();
+            latest = uri;
+            return follow(uri, headers);
+        }
+        return answer;
+    }
+
+    private HttpAnswer follow(URI start, Map<String, String> headers) throws IOException, InterruptedException {
+        URI at = start;
+        for (int redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+            HttpRequest.Builder request = HttpRequest.newBuilder(at);
+            headers.forEach(request::header);
+            if (isOwnOrigin(at)) {
+                options.headers().forEach(request::header);
+            }
+            HttpAnswer answer = HttpAnswer.to(request.build(), options.client(), options.timeout());
+            if (!REDIRECTS.contains(answer.status())) {
+                if (redirects > 0 && answer.status() / 100 == 2) {
+                    latest = at;
+                }
+                return answer;
+            }
+            try (answer) {
+                at = next(at, answer);
+            }
+        }
+        throw new IOException("The server redirects more than " + MOST_REDIRECTS + " times");
+    }
+
+    /** Makes the next request start from the caller's URL again, in case another mirror is chosen. */
+    void forgetRedirect() {
+        latest = uri;
+    }
+
+    private static URI next(URI from, HttpAnswer redirect) throws IOException {
+        String location = redirect.header("Location");
+        if (location == null) {
+            throw new IOException("The server answers " + redirect.status() + " but does not say where to go");
+        }
+        URI next;
+        try {
+            // URI.resolve follows an older standard, by which a bare query loses the file's name.
+            next = from.resolve(new URI(location.startsWith("?") ? from.getRawPath() + location : location));
+        } catch (URISyntaxException quotesTheQuery) {
+            throw new IOException("The server redirects to a malformed URL");
+        }
+        if (!isUsable(next)) {
+            throw new IOException("The server redirects to something other than an http or https URL");
+        }
+        if (isSecure(from) && !isSecure(next)) {
+            throw new IOException("The server redirects from https to http, which is not safe");
+        }
+        return next;
+    }
+}

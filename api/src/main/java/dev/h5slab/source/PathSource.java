@@ -1,0 +1,131 @@
+package dev.h5slab.source;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** A file of any file system. Reads take turns on one channel, since a zip unpacks its entry anew for each channel. */
+final class PathSource implements ByteSource {
+    private record Version(
+            long size, FileTime modified, @Nullable Object key) {}
+
+    private static final long LARGEST_BUFFER = 1 << 30;
+
+    private final Path path;
+    private final ReentrantLock turn = new ReentrantLock();
+    private @Nullable Version version;
+    private volatile @Nullable SeekableByteChannel channel;
+    private volatile boolean closed;
+
+    PathSource(Path path) {
+        this.path = path;
+    }
+
+    @Override
+    public long size() throws IOException {
+        takeTurn();
+        try {
+            return channel().size();
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    @Override
+    public void read(long position, MemorySegment target) throws IOException {
+        takeTurn();
+        try {
+            SeekableByteChannel open = channel().position(position);
+            for (long done = 0; done < target.byteSize(); ) {
+                ByteBuffer rest = target.asSlice(done, Math.min(LARGEST_BUFFER, target.byteSize() - done))
+                        .asByteBuffer();
+                int count = open.read(rest);
+                if (count < 0) {
+                    throw new EOFException("The file ends before byte " + (position + done));
+                }
+                done += count;
+            }
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    private void takeTurn() throws InterruptedIOException {
+        try {
+            turn.lockInterruptibly();
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("Interrupted while waiting to read");
+        }
+    }
+
+    /** An interrupt closes a channel, so it may have to be opened again, and must then lead to the same file. */
+    private SeekableByteChannel channel() throws IOException {
+        SeekableByteChannel open = channel;
+        if (!closed && (open == null || !open.isOpen())) {
+            BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+            if (!attributes.isRegularFile()) {
+                throw new IOException("This is no plain file");
+            }
+            var found = new Version(attributes.size(), attributes.lastModifiedTime(), attributes.fileKey());
+            if (version != null && !version.equals(found)) {
+                throw new IOException("The file has changed since it was opened; open it again");
+            }
+            version = found;
+            open = Files.newByteChannel(path);
+            channel = open;
+        }
+        if (closed || open == null) {
+            close();
+            throw new ClosedChannelException();
+        }
+        return open;
+    }
+
+    @Override
+    public ByteSource sibling(String name) throws IOException {
+        Path folder = path.toRealPath().resolve("..").normalize();
+        Path named;
+        try {
+            named = folder.resolve(name).normalize();
+        } catch (InvalidPathException invalid) {
+            throw new NoSuchFileException(name, null, "no file can have this name");
+        }
+        Path limit = folder;
+        for (int at = 0; name.startsWith("../", at); at += "../".length()) {
+            limit = limit.resolve("..").normalize();
+        }
+        Path real = named.toRealPath();
+        if (!real.startsWith(limit)) {
+            throw new AccessDeniedException(named.toString(), null, "it leads out of " + limit);
+        }
+        return new PathSource(real);
+    }
+
+    @Override
+    public String name() {
+        return path.toString();
+    }
+
+    @Override
+    public void close() throws IOException {
+        closed = true;
+        SeekableByteChannel open = channel;
+        if (open != null) {
+            open.close();
+        }
+    }
+}
