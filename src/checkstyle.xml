@@ -8,11 +8,11 @@
   <module name="SuppressWarningsFilter"/>
   <module name="SuppressionSingleFilter">
     <property name="checks" value="MissingJavadoc(Type|Method)"/>
-    <property name="files" value="[\\/](internal|src[\\/](test|bench|it)|examples[\\/]src)[\\/]"/>
+    <property name="files" value="[\\/](internal|src[\\/](test|bench|it|fixtures)|examples[\\/]src)[\\/]"/>
   </module>
   <module name="SuppressionSingleFilter">
     <property name="checks" value="JavadocPackage"/>
-    <property name="files" value="[\\/]src[\\/](test|it)[\\/]"/>
+    <property name="files" value="[\\/]src[\\/](test|it|fixtures)[\\/]"/>
   </module>
 
   <module name="JavadocPackage"/>
