@@ -67,7 +67,8 @@ class ArchitectureTest {
     void valuesNeedNoNativeLibrary() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..space", "..type", "..view", "..storage", "..error", "..convert", "..codec")
+                .resideInAnyPackage(
+                        "..space", "..type", "..view", "..storage", "..error", "..convert", "..codec", "..record")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("dev.h5slab", "dev.h5slab.internal.lib")

@@ -1,15 +1,23 @@
 package dev.h5slab.type;
 
+import dev.h5slab.internal.record.ArrayBinding;
+import dev.h5slab.internal.record.Binding;
+import dev.h5slab.internal.record.BooleanBinding;
+import dev.h5slab.internal.record.EnumBinding;
+import dev.h5slab.internal.record.FloatBinding;
+import dev.h5slab.internal.record.IntegerBinding;
+import dev.h5slab.internal.record.IntegerField;
+import dev.h5slab.internal.record.RecordAccess;
+import dev.h5slab.internal.record.RecordBinding;
+import dev.h5slab.internal.record.StringBinding;
+import dev.h5slab.internal.record.TextBinding;
 import java.lang.annotation.Annotation;
-import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Executable;
-import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,7 +34,7 @@ final class Binder {
             int.class, Datatype.INT32,
             long.class, Datatype.INT64);
 
-    private final MethodHandles.Lookup lookup;
+    private final RecordAccess access;
     private final Source source;
     private final Set<Class<?>> enclosing = new HashSet<>();
 
@@ -40,8 +48,11 @@ final class Binder {
         DATASET
     }
 
+    /** A binding, and the type of what it stores. */
+    record Bound(Datatype type, Binding binding) {}
+
     Binder(MethodHandles.Lookup lookup, Source source) {
-        this.lookup = lookup;
+        this.access = new RecordAccess(lookup);
         this.source = source;
     }
 
@@ -50,7 +61,7 @@ final class Binder {
         return name == null ? component.getName() : name.value();
     }
 
-    RecordBinding record(String path, Class<?> kind, @Nullable CompoundType given) {
+    Bound record(String path, Class<?> kind, @Nullable CompoundType given) {
         RecordComponent[] components = kind.getRecordComponents();
         if (components == null || components.length == 0) {
             throw new IllegalArgumentException(path + " must be a record with at least one component");
@@ -58,7 +69,7 @@ final class Binder {
         if (!enclosing.add(kind)) {
             throw new IllegalArgumentException("The component " + path + " contains itself, which HDF5 cannot store");
         }
-        var parts = new ArrayList<RecordBinding.Part>();
+        var bound = new LinkedHashMap<String, Bound>();
         var names = new HashSet<String>();
         for (RecordComponent component : components) {
             String name = memberName(component);
@@ -73,19 +84,25 @@ final class Binder {
             }
             checkAnnotations(inner, component);
             Datatype member = given == null ? null : given.member(name).type();
-            Binding binding = bind(inner, component.getType(), component, member);
-            parts.add(new RecordBinding.Part(name, open(component.getAccessor()), binding));
+            bound.put(name, bind(inner, component.getType(), component, member));
         }
         enclosing.remove(kind);
-        return RecordBinding.of(path, compound(parts, given), open(constructor(kind, components)), parts);
+        CompoundType type = compound(bound, given);
+        var parts = new ArrayList<RecordBinding.Part>();
+        bound.forEach((name, each) -> parts.add(new RecordBinding.Part(
+                name,
+                type.member(name).offset(),
+                access.open(components[parts.size()].getAccessor()),
+                each.binding())));
+        return new Bound(type, RecordBinding.of(path, access.constructor(kind, components), parts));
     }
 
-    private static CompoundType compound(List<RecordBinding.Part> parts, @Nullable CompoundType given) {
+    private static CompoundType compound(Map<String, Bound> parts, @Nullable CompoundType given) {
         var types = new HashMap<String, Datatype>();
         CompoundType packed = Datatype.compound();
-        for (RecordBinding.Part part : parts) {
-            types.put(part.name(), part.binding().type());
-            packed = packed.add(part.name(), part.binding().type());
+        for (Map.Entry<String, Bound> part : parts.entrySet()) {
+            types.put(part.getKey(), part.getValue().type());
+            packed = packed.add(part.getKey(), part.getValue().type());
         }
         if (given == null) {
             return packed.toNative();
@@ -103,7 +120,7 @@ final class Binder {
         return new CompoundType(given.size(), members);
     }
 
-    private Binding bind(String path, Class<?> kind, RecordComponent component, @Nullable Datatype given) {
+    private Bound bind(String path, Class<?> kind, RecordComponent component, @Nullable Datatype given) {
         if (!kind.isArray() && given instanceof ArrayType array && array.shape().elementCount() == 1) {
             // pandas stores a lone column as an array of one.
             return bind(path, kind, component, array.element());
@@ -123,14 +140,13 @@ final class Binder {
         Datatype type = given == null ? natural : refine(given, natural);
         Binding binding = leaf(path, kind, component, type);
         if (binding == null && source == Source.DATASET) {
-            Datatype converted =
-                    kind.isPrimitive() && kind != boolean.class && isNumber(type) ? natural : type.toNative();
-            binding = leaf(path, kind, component, converted);
+            type = kind.isPrimitive() && kind != boolean.class && isNumber(type) ? natural : type.toNative();
+            binding = leaf(path, kind, component, type);
         }
         if (binding == null) {
-            throw mismatch(path, kind, type);
+            throw mismatch(path, kind, given == null ? type : given);
         }
-        return binding;
+        return new Bound(type, binding);
     }
 
     /** Adds to a layout's type what only the component can say. */
@@ -174,37 +190,50 @@ final class Binder {
 
     private static @Nullable Binding leaf(String path, Class<?> kind, RecordComponent component, Datatype type) {
         IntegerType integer = integerOf(type);
-        if (integer != null && Handles.isPlain(integer)) {
+        if (integer != null && isPlain(integer)) {
             IntegerType held = INTEGERS.get(kind);
             if (kind == boolean.class && (!(type instanceof EnumType named) || named.isBoolean())) {
-                return new BooleanBinding(path, type, integer);
+                return new BooleanBinding(path, type instanceof EnumType, field(integer, integer));
             }
             if (type instanceof EnumType named && (kind.isEnum() || kind == String.class)) {
-                return EnumBinding.of(path, kind, named);
+                return EnumBinding.of(path, kind, field(integer, named), named.members());
             }
             if (held != null) {
                 Datatype own = natural(path, kind, component);
                 boolean holdsBits = own.equals(IntegerType.of(held.size(), false));
-                return IntegerBinding.of(path, kind, holdsBits ? (IntegerType) own : held, type, integer);
+                return IntegerBinding.of(
+                        path,
+                        kind,
+                        field(holdsBits ? (IntegerType) own : held, own),
+                        type instanceof EnumType named ? named.members() : Map.of(),
+                        field(integer, integer));
             }
         }
         return switch (type) {
             case FloatType real
-            when (kind == float.class || kind == double.class) && FloatBinding.isPlain(real) ->
-                new FloatBinding(path, kind, real);
-            case FixedStringType text when kind == String.class -> TextBinding.of(path, text);
-            case VariableStringType text when kind == String.class -> new StringBinding(path, text);
+            when (kind == float.class || kind == double.class) && isPlain(real) ->
+                new FloatBinding(path, kind, (int) real.size(), real.order(), real.toString());
+            case FixedStringType text
+            when kind == String.class ->
+                TextBinding.of(
+                        path,
+                        text::get,
+                        text::set,
+                        Math.toIntExact(text.size()),
+                        text.padding() == FixedStringType.Padding.SPACE_PADDED ? (byte) ' ' : 0);
+            case VariableStringType _ when kind == String.class -> new StringBinding(path);
             default -> null;
         };
     }
 
-    private Binding array(String path, Class<?> kind, RecordComponent component, @Nullable Datatype given) {
+    private Bound array(String path, Class<?> kind, RecordComponent component, @Nullable Datatype given) {
         Class<?> inner = kind.componentType();
         if (given instanceof OpaqueType && inner == byte.class) {
-            var bytes = IntegerBinding.of(path, inner, Datatype.INT8, Datatype.INT8, Datatype.INT8);
-            return new ArrayBinding(path, kind, given, bytes);
+            IntegerField int8 = field(Datatype.INT8, Datatype.INT8);
+            return elements(
+                    path, kind, given, new Bound(Datatype.INT8, IntegerBinding.of(path, inner, int8, Map.of(), int8)));
         }
-        Binding element = bind(
+        Bound element = bind(
                 path,
                 inner,
                 component,
@@ -222,7 +251,39 @@ final class Binder {
             type = Datatype.array(
                     element.type(), IntStream.of(length.value()).asLongStream().toArray());
         }
-        return new ArrayBinding(path, kind, type, element);
+        return elements(path, kind, type, element);
+    }
+
+    private static Bound elements(String path, Class<?> kind, Datatype type, Bound element) {
+        ArrayBinding.Form form = switch (type) {
+            case SequenceType _ -> ArrayBinding.Form.SEQUENCE;
+            case OpaqueType _ -> ArrayBinding.Form.OPAQUE;
+            default -> ArrayBinding.Form.FIXED;
+        };
+        long stride = element.type().size();
+        return new Bound(
+                type,
+                new ArrayBinding(
+                        path,
+                        kind,
+                        form,
+                        Math.toIntExact(type.size() / stride),
+                        stride,
+                        type.toString(),
+                        element.binding()));
+    }
+
+    private static IntegerField field(IntegerType type, Datatype named) {
+        return new IntegerField((int) type.size(), type.signed(), type.order(), named.toString());
+    }
+
+    /** Tells whether one Java primitive holds exactly this integer's bytes. */
+    private static boolean isPlain(IntegerType type) {
+        return type.size() <= Long.BYTES && Long.bitCount(type.size()) == 1 && type.precision() == 8 * type.size();
+    }
+
+    private static boolean isPlain(FloatType type) {
+        return List.of(Datatype.FLOAT16, Datatype.FLOAT32, Datatype.FLOAT64).contains(type.toNative());
     }
 
     /** The type that a component which is neither a record nor an array has in a new table. */
@@ -284,31 +345,5 @@ final class Binder {
     private static IllegalArgumentException mismatch(String path, Class<?> kind, Datatype type) {
         return new IllegalArgumentException(
                 "The component " + path + " is of type " + kind.getSimpleName() + ", which cannot hold " + type);
-    }
-
-    private static Constructor<?> constructor(Class<?> kind, RecordComponent[] components) {
-        try {
-            return kind.getDeclaredConstructor(
-                    Stream.of(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
-        } catch (NoSuchMethodException e) {
-            throw new LinkageError(kind + " has no canonical constructor", e);
-        }
-    }
-
-    private MethodHandle open(Executable member) {
-        Class<?> owner = member.getDeclaringClass();
-        try {
-            MethodHandles.Lookup access =
-                    member.trySetAccessible() ? lookup : MethodHandles.privateLookupIn(owner, lookup);
-            return member instanceof Method method
-                    ? access.unreflect(method)
-                    : access.unreflectConstructor((Constructor<?>) member);
-        } catch (IllegalAccessException e) {
-            throw new IllegalArgumentException(
-                    "The record " + owner.getName() + " is hidden in " + owner.getModule()
-                            + "; call RecordType.of(" + owner.getSimpleName()
-                            + ".class, MethodHandles.lookup()) from that module",
-                    e);
-        }
     }
 }

@@ -3,6 +3,9 @@ package dev.h5slab.type;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.record.Accessors;
+import dev.h5slab.internal.record.Handles;
+import dev.h5slab.internal.record.RecordBinding;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.StructLayout;
@@ -32,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class RecordType<R extends Record> {
     private final Class<R> recordClass;
     private final MethodHandles.Lookup lookup;
+    private final CompoundType type;
     private final RecordBinding binding;
 
     /** Found on first use. A race only finds it twice. */
@@ -41,7 +45,9 @@ public final class RecordType<R extends Record> {
             Class<R> recordClass, MethodHandles.Lookup lookup, Binder.Source source, @Nullable CompoundType given) {
         this.recordClass = recordClass;
         this.lookup = lookup;
-        this.binding = new Binder(lookup, source).record(recordClass.getSimpleName(), recordClass, given);
+        Binder.Bound bound = new Binder(lookup, source).record(recordClass.getSimpleName(), recordClass, given);
+        this.type = (CompoundType) bound.type();
+        this.binding = (RecordBinding) bound.binding();
     }
 
     /**
@@ -65,7 +71,7 @@ public final class RecordType<R extends Record> {
 
     /** Returns the compound, with one member for each component. At first its members are aligned as in C. */
     public CompoundType type() {
-        return binding.type();
+        return type;
     }
 
     /**
@@ -179,7 +185,7 @@ public final class RecordType<R extends Record> {
             throw new UnsupportedOperationException(this + " has members of variable length, so it has no form in"
                     + " memory; give them @Text or @Length, or use toValue and fromValue");
         }
-        Accessors found = Accessors.of(recordClass, binding);
+        Accessors found = Accessors.of(recordClass, type, binding);
         accessors = found;
         return found;
     }

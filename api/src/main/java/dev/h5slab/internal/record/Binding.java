@@ -1,19 +1,17 @@
-package dev.h5slab.type;
+package dev.h5slab.internal.record;
 
 import java.lang.invoke.MethodHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ties a Java type to a datatype. Implementations are records, because the JIT treats a record's fields as constants
+ * Ties a Java type to its stored form. Implementations are records, whose fields the JIT treats as constants
  * once a method handle is bound to it.
  */
-interface Binding {
-    Datatype type();
-
-    /** Returns a handle of type {@code (MemorySegment, long) T}. The type must be viewable. */
+public interface Binding {
+    /** Returns a handle of type {@code (MemorySegment, long) T}. The stored form must have a fixed size. */
     MethodHandle getter();
 
-    /** Returns a handle of type {@code (MemorySegment, long, T) void}. The type must be viewable. */
+    /** Returns a handle of type {@code (MemorySegment, long, T) void}. The stored form must have a fixed size. */
     MethodHandle setter();
 
     /** Turns a component into the Java value that a dataset takes, checking it as the setter would. */

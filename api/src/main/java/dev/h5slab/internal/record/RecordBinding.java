@@ -1,4 +1,4 @@
-package dev.h5slab.type;
+package dev.h5slab.internal.record;
 
 import static java.lang.invoke.MethodType.methodType;
 
@@ -11,19 +11,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A record over a compound. Its parts are in the order of the components. */
-record RecordBinding(String path, CompoundType type, MethodHandle constructor, MethodHandle spreader, List<Part> parts)
+public record RecordBinding(String path, MethodHandle constructor, MethodHandle spreader, List<Part> parts)
         implements Binding {
-    /** One component, and the name of its member. */
-    record Part(String name, MethodHandle accessor, Binding binding) {}
+    /** One component, and the name and place of its member. */
+    public record Part(String name, long offset, MethodHandle accessor, Binding binding) {}
 
-    static RecordBinding of(String path, CompoundType type, MethodHandle constructor, List<Part> parts) {
+    public static RecordBinding of(String path, MethodHandle constructor, List<Part> parts) {
         MethodHandle spreader =
                 constructor.asType(constructor.type().generic()).asSpreader(Object[].class, parts.size());
-        return new RecordBinding(path, type, constructor, spreader, parts);
+        return new RecordBinding(path, constructor, spreader, parts);
     }
 
-    private MethodHandle atMember(Part part, MethodHandle accessor) {
-        return Handles.shifted(accessor, type.member(part.name()).offset());
+    private static MethodHandle atMember(Part part, MethodHandle accessor) {
+        return Handles.shifted(accessor, part.offset());
     }
 
     @Override

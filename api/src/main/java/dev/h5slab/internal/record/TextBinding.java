@@ -1,4 +1,4 @@
-package dev.h5slab.type;
+package dev.h5slab.internal.record;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 // Bindings are never compared.
 @SuppressWarnings("ArrayRecordComponent")
-record TextBinding(
+public record TextBinding(
         String path,
-        FixedStringType type,
+        Reader reader,
+        Writer writer,
         int size,
         byte padding,
         @Nullable Known[] recent) implements Binding {
@@ -26,31 +28,43 @@ record TextBinding(
     /** Immutable, so that threads can share the slots without a lock. */
     record Known(long bytes, String text) {}
 
-    static TextBinding of(String path, FixedStringType type) {
-        byte padding = type.padding() == FixedStringType.Padding.SPACE_PADDED ? (byte) ' ' : 0;
-        int slots = type.size() <= Long.BYTES ? 1 << SLOT_BITS : 0;
-        return new TextBinding(path, type, Math.toIntExact(type.size()), padding, new Known[slots]);
+    /** Gives the text in a field. */
+    public interface Reader {
+        String get(MemorySegment segment, long offset);
+    }
+
+    /** Stores any text in a field, or says why it does not fit. */
+    public interface Writer {
+        void set(MemorySegment segment, long offset, String text);
+    }
+
+    public static TextBinding of(String path, Reader reader, Writer writer, int size, byte padding) {
+        return new TextBinding(path, reader, writer, size, padding, new Known[size <= Long.BYTES ? 1 << SLOT_BITS : 0]);
     }
 
     @Override
     public MethodHandle getter() {
         if (size == 1) {
             String[] letters = new String[256];
-            Arrays.setAll(letters, code -> type.get(MemorySegment.ofArray(new byte[] {(byte) code}), 0));
+            Arrays.setAll(letters, code -> reader.get(MemorySegment.ofArray(new byte[] {(byte) code}), 0));
             MethodHandle lookUp =
                     MethodHandles.arrayElementGetter(String[].class).bindTo(letters);
-            MethodHandle code = Handles.load(Datatype.UINT8);
+            MethodHandle code = new IntegerField(1, false, ByteOrder.nativeOrder(), "uint8").load();
             return MethodHandles.filterReturnValue(
                     MethodHandles.explicitCastArguments(code, code.type().changeReturnType(int.class)), lookUp);
         }
         return size <= Long.BYTES
                 ? Handles.bound(this, "getShort", String.class, MemorySegment.class, long.class)
-                : Handles.bound(type, "get", String.class, MemorySegment.class, long.class);
+                : Handles.bound(this, "get", String.class, MemorySegment.class, long.class);
     }
 
     @Override
     public MethodHandle setter() {
         return Handles.bound(this, "set", void.class, MemorySegment.class, long.class, String.class);
+    }
+
+    String get(MemorySegment segment, long offset) {
+        return reader.get(segment, offset);
     }
 
     String getShort(MemorySegment segment, long offset) {
@@ -65,7 +79,7 @@ record TextBinding(
         int slot = (int) ((bytes * 0x9E37_79B9_7F4A_7C15L) >>> (Long.SIZE - SLOT_BITS));
         Known known = recent[slot];
         if (known == null || known.bytes() != bytes) {
-            known = new Known(bytes, type.get(segment, offset));
+            known = new Known(bytes, reader.get(segment, offset));
             recent[slot] = known;
         }
         return known.text();
@@ -87,7 +101,7 @@ record TextBinding(
 
     private void setAny(MemorySegment segment, long offset, String text) {
         try {
-            type.set(segment, offset, text);
+            writer.set(segment, offset, text);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException("The component " + path + " cannot be stored: " + e.getMessage(), e);
         }

@@ -1,4 +1,4 @@
-package dev.h5slab.type;
+package dev.h5slab.internal.record;
 
 import static java.lang.invoke.MethodType.methodType;
 
@@ -11,16 +11,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An array component over a fixed array, a variable-length sequence, or the bytes of an opaque type. */
-record ArrayBinding(String path, Class<?> kind, Datatype type, Binding element) implements Binding {
-    private int length() {
-        return Math.toIntExact(type.size() / element.type().size());
+public record ArrayBinding(
+        String path, Class<?> kind, Form form, int length, long stride, String stored, Binding element)
+        implements Binding {
+    /** How the elements are stored. */
+    public enum Form {
+        FIXED,
+        SEQUENCE,
+        OPAQUE
     }
 
     @Override
     public MethodHandle getter() {
         MethodHandle load = MethodHandles.collectArguments(MethodHandles.arrayElementSetter(kind), 2, element.getter())
                 .asType(methodType(void.class, Object.class, int.class, MemorySegment.class, long.class));
-        MethodHandle create = MethodHandles.insertArguments(MethodHandles.arrayConstructor(kind), 0, length());
+        MethodHandle create = MethodHandles.insertArguments(MethodHandles.arrayConstructor(kind), 0, length);
         return MethodHandles.collectArguments(loop(load, kind), 0, create);
     }
 
@@ -39,7 +44,7 @@ record ArrayBinding(String path, Class<?> kind, Datatype type, Binding element) 
     }
 
     private MethodHandle loop(MethodHandle step, Class<?> result) {
-        var loop = new Loop(step, length(), element.type().size());
+        var loop = new Loop(step, length, stride);
         return Handles.bound(loop, "run", Object.class, Object.class, MemorySegment.class, long.class)
                 .asType(methodType(result, kind, MemorySegment.class, long.class));
     }
@@ -56,9 +61,9 @@ record ArrayBinding(String path, Class<?> kind, Datatype type, Binding element) 
 
     Object checked(@Nullable Object component) {
         Object array = Handles.present(component, path);
-        if (!(type instanceof SequenceType) && Array.getLength(array) != length()) {
+        if (form != Form.SEQUENCE && Array.getLength(array) != length) {
             throw new IllegalArgumentException("The component " + path + " has " + Array.getLength(array)
-                    + " elements, but " + type + " needs " + length());
+                    + " elements, but " + stored + " needs " + length);
         }
         return array;
     }
@@ -66,12 +71,12 @@ record ArrayBinding(String path, Class<?> kind, Datatype type, Binding element) 
     @Override
     public Object toValue(@Nullable Object component) {
         Object array = checked(component);
-        if (type instanceof OpaqueType) {
+        if (form == Form.OPAQUE) {
             return ((byte[]) array).clone();
         }
-        int length = Array.getLength(array);
-        var values = new ArrayList<>(length);
-        for (int i = 0; i < length; i++) {
+        int count = Array.getLength(array);
+        var values = new ArrayList<>(count);
+        for (int i = 0; i < count; i++) {
             values.add(element.toValue(Array.get(array, i)));
         }
         return values;
@@ -79,7 +84,7 @@ record ArrayBinding(String path, Class<?> kind, Datatype type, Binding element) 
 
     @Override
     public Object fromValue(@Nullable Object value) {
-        if (type instanceof OpaqueType) {
+        if (form == Form.OPAQUE) {
             return Handles.expect(byte[].class, value, path);
         }
         List<?> values = Handles.expect(List.class, value, path);

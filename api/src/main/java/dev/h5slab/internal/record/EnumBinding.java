@@ -1,4 +1,4 @@
-package dev.h5slab.type;
+package dev.h5slab.internal.record;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -15,24 +15,25 @@ import org.jspecify.annotations.Nullable;
  */
 // Arrays keep boxing and hashing out of each row; bindings are never compared.
 @SuppressWarnings({"ArrayRecordComponent", "EnumOrdinal"})
-record EnumBinding(
+public record EnumBinding(
         String path,
         Class<?> kind,
-        EnumType type,
+        IntegerField base,
+        Map<String, Long> members,
         Map<Long, Object> byValue,
         @Nullable Object[] bySmallValue,
         @Nullable Long[] byOrdinal)
         implements Binding {
     private static final int SMALL_VALUES = 256;
 
-    static EnumBinding of(String path, Class<?> kind, EnumType type) {
+    public static EnumBinding of(String path, Class<?> kind, IntegerField base, Map<String, Long> members) {
         Object[] constants = kind.isEnum() ? kind.getEnumConstants() : new Object[0];
         Map<String, Object> byName =
                 Stream.of(constants).collect(Collectors.toMap(EnumBinding::name, Function.identity()));
         var byValue = new HashMap<Long, Object>();
         @Nullable Object[] bySmallValue = new Object[SMALL_VALUES];
         @Nullable Long[] byOrdinal = new Long[constants.length];
-        type.members().forEach((name, value) -> {
+        members.forEach((name, value) -> {
             Object constant = kind.isEnum() ? byName.get(name) : name;
             if (constant instanceof Enum<?> known) {
                 byOrdinal[known.ordinal()] = value;
@@ -45,26 +46,26 @@ record EnumBinding(
             }
         });
         if (byValue.isEmpty()) {
-            throw new IllegalArgumentException("The component " + path + " shares no name with " + type);
+            throw new IllegalArgumentException("The component " + path + " shares no name with " + base);
         }
-        return new EnumBinding(path, kind, type, byValue, bySmallValue, byOrdinal);
+        return new EnumBinding(path, kind, base, members, byValue, bySmallValue, byOrdinal);
     }
 
-    static String name(Object constant) {
+    public static String name(Object constant) {
         return constant instanceof Enum<?> named ? named.name() : constant.toString();
     }
 
     @Override
     public MethodHandle getter() {
-        MethodHandle getter = MethodHandles.filterReturnValue(
-                Handles.load(type.base()), Handles.bound(this, "decode", Object.class, long.class));
+        MethodHandle getter =
+                MethodHandles.filterReturnValue(base.load(), Handles.bound(this, "decode", Object.class, long.class));
         return getter.asType(getter.type().changeReturnType(kind));
     }
 
     @Override
     public MethodHandle setter() {
-        MethodHandle setter = MethodHandles.filterArguments(
-                Handles.store(type.base()), 2, Handles.bound(this, "encode", long.class, Object.class));
+        MethodHandle setter =
+                MethodHandles.filterArguments(base.store(), 2, Handles.bound(this, "encode", long.class, Object.class));
         return setter.asType(setter.type().changeParameterType(2, kind));
     }
 
@@ -77,7 +78,7 @@ record EnumBinding(
     }
 
     private RuntimeException unknown(long value) {
-        String name = type.members().entrySet().stream()
+        String name = members.entrySet().stream()
                 .filter(member -> member.getValue() == value)
                 .map(Map.Entry::getKey)
                 .findAny()
@@ -88,9 +89,9 @@ record EnumBinding(
     long encode(@Nullable Object component) {
         Long value = component instanceof Enum<?> constant
                 ? byOrdinal[constant.ordinal()]
-                : type.members().get(name(Handles.present(component, path)));
+                : members.get(name(Handles.present(component, path)));
         if (value == null) {
-            throw Handles.misfit(path, component, type);
+            throw Handles.misfit(path, component, base);
         }
         return value;
     }

@@ -1,9 +1,8 @@
-package dev.h5slab.type;
+package dev.h5slab.internal.record;
 
 import static java.lang.invoke.MethodType.methodType;
 
 import dev.h5slab.error.Hdf5Exception;
-import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -13,7 +12,7 @@ import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /** The method handles and the errors that bindings share. */
-final class Handles {
+public final class Handles {
     private Handles() {}
 
     /** Returns a method of a binding, bound to it. */
@@ -35,47 +34,6 @@ final class Handles {
 
     static MethodHandle access(ValueLayout layout, ByteOrder order, VarHandle.AccessMode mode) {
         return layout.withByteAlignment(1).withOrder(order).varHandle().toMethodHandle(mode);
-    }
-
-    /** Tells whether one Java primitive holds exactly this integer's bytes. */
-    static boolean isPlain(IntegerType type) {
-        return type.size() <= Long.BYTES && Long.bitCount(type.size()) == 1 && type.precision() == 8 * type.size();
-    }
-
-    /** Returns {@code (MemorySegment, long) long}, which extends the sign only of a signed type. */
-    static MethodHandle load(IntegerType type) {
-        MethodHandle raw = access(carrier(type), type.order(), VarHandle.AccessMode.GET);
-        return MethodHandles.filterReturnValue(raw, widen(raw.type().returnType(), type));
-    }
-
-    /** Returns {@code (MemorySegment, long, long) void}, which drops the high bits. */
-    static MethodHandle store(IntegerType type) {
-        return MethodHandles.explicitCastArguments(
-                access(carrier(type), type.order(), VarHandle.AccessMode.SET),
-                methodType(void.class, MemorySegment.class, long.class, long.class));
-    }
-
-    /** Returns {@code (primitive) long} for a primitive that holds the bits of {@code type}. */
-    static MethodHandle widen(Class<?> primitive, IntegerType type) {
-        MethodHandle mask = function(Handles.class, "and", long.class, long.class, long.class);
-        return MethodHandles.insertArguments(mask, 1, mask(type)).asType(methodType(long.class, primitive));
-    }
-
-    static long mask(IntegerType type) {
-        return type.signed() ? -1 : -1L >>> (Long.SIZE - type.precision());
-    }
-
-    static long and(long value, long mask) {
-        return value & mask;
-    }
-
-    static ValueLayout carrier(IntegerType type) {
-        return switch ((int) type.size()) {
-            case 1 -> ValueLayout.JAVA_BYTE;
-            case 2 -> ValueLayout.JAVA_SHORT;
-            case 4 -> ValueLayout.JAVA_INT;
-            default -> ValueLayout.JAVA_LONG;
-        };
     }
 
     /** Returns an accessor that works {@code offset} bytes further on. */
@@ -107,7 +65,7 @@ final class Handles {
     /**
      * Returns what a handle threw, to be thrown again. A record's constructor and accessors declare nothing checked.
      */
-    static RuntimeException unchecked(Throwable thrown) {
+    public static RuntimeException unchecked(Throwable thrown) {
         if (thrown instanceof Error error) {
             throw error;
         }

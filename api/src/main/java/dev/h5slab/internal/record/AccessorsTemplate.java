@@ -1,4 +1,4 @@
-package dev.h5slab.type;
+package dev.h5slab.internal.record;
 
 import java.lang.constant.ConstantDescs;
 import java.lang.foreign.MemorySegment;
@@ -24,17 +24,17 @@ final class AccessorsTemplate extends Accessors {
     }
 
     @Override
-    Object get(MemorySegment segment, long offset) throws Throwable {
+    public Object get(MemorySegment segment, long offset) throws Throwable {
         return (Object) GET.invokeExact(segment, offset);
     }
 
     @Override
-    void set(MemorySegment segment, long offset, Object record) throws Throwable {
+    public void set(MemorySegment segment, long offset, Object record) throws Throwable {
         SET.invokeExact(segment, offset, record);
     }
 
     @Override
-    void forEach(MemorySegment segment, long offset, long stride, long count, Consumer<Object> action)
+    public void forEach(MemorySegment segment, long offset, long stride, long count, Consumer<Object> action)
             throws Throwable {
         for (long row = 0; row < count; row++) {
             action.accept((Object) GET.invokeExact(segment, offset + row * stride));

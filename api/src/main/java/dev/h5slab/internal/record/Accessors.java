@@ -1,4 +1,4 @@
-package dev.h5slab.type;
+package dev.h5slab.internal.record;
 
 import static java.lang.invoke.MethodType.methodType;
 import static java.util.Objects.requireNonNull;
@@ -14,23 +14,24 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** Moves records of one class in and out of memory of one layout. */
-abstract class Accessors {
+public abstract class Accessors {
     private static final int LAYOUTS_PER_CLASS = 64;
 
     /** Kept so that opening a table again finds code that is already compiled. */
-    private static final ClassValue<Map<CompoundType, Accessors>> CACHE = new ClassValue<>() {
+    private static final ClassValue<Map<Object, Accessors>> CACHE = new ClassValue<>() {
         @Override
-        protected Map<CompoundType, Accessors> computeValue(Class<?> kind) {
+        protected Map<Object, Accessors> computeValue(Class<?> kind) {
             return new ConcurrentHashMap<>();
         }
     };
 
-    static Accessors of(Class<?> kind, RecordBinding binding) {
-        Map<CompoundType, Accessors> known = CACHE.get(kind);
+    /** Returns the accessors of a binding, which equal values of {@code layout} share. */
+    public static Accessors of(Class<?> kind, Object layout, RecordBinding binding) {
+        Map<Object, Accessors> known = CACHE.get(kind);
         if (known.size() > LAYOUTS_PER_CLASS) {
             known.clear();
         }
-        return known.computeIfAbsent(binding.type(), _ -> define(binding));
+        return known.computeIfAbsent(layout, _ -> define(binding));
     }
 
     private static Accessors define(RecordBinding binding) {
@@ -49,10 +50,10 @@ abstract class Accessors {
         }
     }
 
-    abstract Object get(MemorySegment segment, long offset) throws Throwable;
+    public abstract Object get(MemorySegment segment, long offset) throws Throwable;
 
-    abstract void set(MemorySegment segment, long offset, Object record) throws Throwable;
+    public abstract void set(MemorySegment segment, long offset, Object record) throws Throwable;
 
-    abstract void forEach(MemorySegment segment, long offset, long stride, long count, Consumer<Object> action)
+    public abstract void forEach(MemorySegment segment, long offset, long stride, long count, Consumer<Object> action)
             throws Throwable;
 }

@@ -1,11 +1,11 @@
-package dev.h5slab.type;
+package dev.h5slab.internal.record;
 
 import dev.h5slab.internal.memory.Utf8;
 import java.lang.invoke.MethodHandle;
 import org.jspecify.annotations.Nullable;
 
 /** A String component over text of any length, which travels only as a Java value. */
-record StringBinding(String path, VariableStringType type) implements Binding {
+public record StringBinding(String path) implements Binding {
     @Override
     public MethodHandle getter() {
         throw new UnsupportedOperationException(path + " has a variable length");

@@ -1,20 +1,19 @@
-package dev.h5slab.type;
+package dev.h5slab.internal.record;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
 
 /** A boolean component over 0 and 1, whether in h5py's enum, PyTables' bitfield or a plain integer. */
-record BooleanBinding(String path, Datatype type, IntegerType stored) implements Binding {
+public record BooleanBinding(String path, boolean isEnum, IntegerField stored) implements Binding {
     @Override
     public MethodHandle getter() {
-        return MethodHandles.filterReturnValue(
-                Handles.load(stored), Handles.bound(this, "decode", boolean.class, long.class));
+        return MethodHandles.filterReturnValue(stored.load(), Handles.bound(this, "decode", boolean.class, long.class));
     }
 
     @Override
     public MethodHandle setter() {
-        MethodHandle store = Handles.store(stored);
+        MethodHandle store = stored.store();
         return MethodHandles.explicitCastArguments(store, store.type().changeParameterType(2, boolean.class));
     }
 
@@ -28,7 +27,7 @@ record BooleanBinding(String path, Datatype type, IntegerType stored) implements
     @Override
     public Object toValue(@Nullable Object component) {
         boolean flag = Handles.expect(Boolean.class, component, path);
-        if (type instanceof EnumType) {
+        if (isEnum) {
             return flag;
         }
         return flag ? 1L : 0L;

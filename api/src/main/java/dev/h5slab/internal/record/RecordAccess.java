@@ -1,0 +1,38 @@
+package dev.h5slab.internal.record;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
+import java.util.stream.Stream;
+
+/** Opens the constructors and methods of the caller's classes, with the rights of a lookup. */
+public record RecordAccess(MethodHandles.Lookup lookup) {
+    public MethodHandle constructor(Class<?> kind, RecordComponent[] components) {
+        try {
+            return open(kind.getDeclaredConstructor(
+                    Stream.of(components).map(RecordComponent::getType).toArray(Class<?>[]::new)));
+        } catch (NoSuchMethodException e) {
+            throw new LinkageError(kind + " has no canonical constructor", e);
+        }
+    }
+
+    public MethodHandle open(Executable member) {
+        Class<?> owner = member.getDeclaringClass();
+        try {
+            MethodHandles.Lookup access =
+                    member.trySetAccessible() ? lookup : MethodHandles.privateLookupIn(owner, lookup);
+            return member instanceof Method method
+                    ? access.unreflect(method)
+                    : access.unreflectConstructor((Constructor<?>) member);
+        } catch (IllegalAccessException e) {
+            throw new IllegalArgumentException(
+                    "The record " + owner.getName() + " is hidden in " + owner.getModule()
+                            + "; call RecordType.of(" + owner.getSimpleName()
+                            + ".class, MethodHandles.lookup()) from that module",
+                    e);
+        }
+    }
+}
