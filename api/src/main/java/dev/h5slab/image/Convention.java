@@ -5,8 +5,11 @@ import dev.h5slab.Dataset;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.error.Hdf5Exception.Kind;
 import dev.h5slab.space.Shape;
+import dev.h5slab.type.BitfieldType;
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.EnumType;
 import dev.h5slab.type.FixedStringType;
+import dev.h5slab.type.FloatType;
 import dev.h5slab.type.IntegerType;
 import dev.h5slab.type.VariableStringType;
 import java.util.List;
@@ -20,12 +23,14 @@ final class Convention {
     static final String SUBCLASS = "IMAGE_SUBCLASS";
     static final String INTERLACE = "INTERLACE_MODE";
     static final String WHITE_IS_ZERO = "IMAGE_WHITE_IS_ZERO";
+    static final String COLOUR_MODEL = "IMAGE_COLORMODEL";
     static final String PALETTE = "PALETTE";
 
     static final String GRAYSCALE = "IMAGE_GRAYSCALE";
     static final String BITMAP = "IMAGE_BITMAP";
     static final String TRUECOLOR = "IMAGE_TRUECOLOR";
     static final String INDEXED = "IMAGE_INDEXED";
+    static final String BY_PIXEL = "INTERLACE_PIXEL";
     static final String PLANAR = "INTERLACE_PLANE";
 
     static final String OWN_VERSION = "H5SLAB_IMAGE_VERSION";
@@ -47,7 +52,7 @@ final class Convention {
             }
         }
         if (axes.channelAxis() != DatasetAxes.NONE) {
-            setText(dataset, INTERLACE, axes.channelAxis() == 0 ? PLANAR : "INTERLACE_PIXEL");
+            setText(dataset, INTERLACE, axes.channelAxis() == 0 ? PLANAR : BY_PIXEL);
         }
         setText(dataset, OWN_KIND, axes.kind().name());
         setText(dataset, OWN_ORDER, axes.format().order().name());
@@ -86,6 +91,22 @@ final class Convention {
                 .filter(found -> found.type() instanceof IntegerType)
                 .mapToLong(Attribute::readLong)
                 .findFirst();
+    }
+
+    /** Tells whether a flag is there and is not zero. Writers store one as any number, or as a boolean. */
+    static boolean isSet(Dataset dataset, String name) {
+        Optional<Attribute> flag = single(dataset, name);
+        return flag.isPresent()
+                && switch (flag.get().type()) {
+                    case IntegerType _, FloatType _, EnumType _, BitfieldType _ ->
+                        flag.get().readDouble() != 0;
+                    default -> throw refusal(dataset, Kind.WRONG_KIND, "The attribute " + name + " is not a number");
+                };
+    }
+
+    /** Tells whether the name of a colour model, which is "" if none is given, stands for red, green and blue. */
+    static boolean isRgb(String model) {
+        return model.isEmpty() || model.equals("RGB") || model.equals("RGBA");
     }
 
     private static Optional<Attribute> single(Dataset dataset, String name) {

@@ -4,6 +4,7 @@ import static dev.h5slab.image.Convention.refusal;
 import static dev.h5slab.image.Convention.setText;
 import static dev.h5slab.image.Convention.text;
 
+import dev.h5slab.Attribute;
 import dev.h5slab.Dataset;
 import dev.h5slab.Group;
 import dev.h5slab.Reference;
@@ -11,11 +12,16 @@ import dev.h5slab.error.Hdf5Exception.Kind;
 import dev.h5slab.space.Shape;
 import dev.h5slab.type.FloatType;
 import dev.h5slab.type.ReferenceType;
+import dev.h5slab.view.View;
 import java.lang.foreign.SegmentAllocator;
+import java.util.Arrays;
 import java.util.List;
 
 /** Palette datasets, and the references that lead to them from an image. */
 final class Palettes {
+    private static final String RANGE = "PAL_MINMAXNUMERIC";
+    private static final float HALF_A_LEVEL = 0.5f / 255;
+
     private Palettes() {}
 
     static Dataset write(Group parent, String path, Image colours) {
@@ -68,17 +74,60 @@ final class Palettes {
         if (shape.rank() != 2 || shape.length(0) == 0 || shape.length(1) < 3 || shape.length(1) > 4) {
             throw refusal(palette, Kind.WRONG_KIND, "A palette has rows of 3 or 4 values, but the shape is " + shape);
         }
-        String model = text(palette, "PAL_COLORMODEL");
-        if (!List.of("", "RGB", "RGBA").contains(model)
+        // The image's attribute too is about the colours of its palette.
+        if (!Convention.isRgb(text(palette, "PAL_COLORMODEL"))
+                || !Convention.isRgb(text(image, Convention.COLOUR_MODEL))
                 || text(palette, "PAL_TYPE").equals("RANGEINDEX")) {
             throw refusal(
                     palette,
                     Kind.UNSUPPORTED,
-                    "Only directly indexed RGB palettes are read; see the attributes PAL_COLORMODEL and PAL_TYPE");
+                    "Only directly indexed RGB palettes are read; see the attributes PAL_COLORMODEL and PAL_TYPE, and"
+                            + " the image's " + Convention.COLOUR_MODEL);
         }
-        var format = new PixelFormat(
-                shape.length(1) == 3 ? ChannelOrder.RGB : ChannelOrder.RGBA,
-                palette.type() instanceof FloatType ? ChannelType.FLOAT : ChannelType.UNORM_INT8);
+        ChannelOrder order = shape.length(1) == 3 ? ChannelOrder.RGB : ChannelOrder.RGBA;
+        boolean floats = palette.type() instanceof FloatType;
+        double[] usual = {0, floats ? 1 : 255};
+        double[] range =
+                palette.attributes().find(RANGE).map(Attribute::readDoubles).orElse(usual);
+        if (!Arrays.equals(range, usual)) {
+            var format = new PixelFormat(order, ChannelType.FLOAT);
+            Image colours = Image.allocate(ImageKind.IMAGE_1D, format, Shape.of(shape.length(0)), allocator);
+            View.of(scaled(palette, range)).reshape(shape).copyTo(colours.view());
+            return colours;
+        }
+        var format = new PixelFormat(order, floats ? ChannelType.FLOAT : ChannelType.UNORM_INT8);
         return Image.of(palette.read(format.type().datatype(), allocator), ImageKind.IMAGE_1D, format);
+    }
+
+    private static float[] scaled(Dataset palette, double[] range) {
+        if (range.length != 2 || !Double.isFinite(range[1] - range[0]) || range[0] >= range[1]) {
+            throw refusal(palette, Kind.WRONG_KIND, "The attribute " + RANGE + " is not a minimum and a maximum");
+        }
+        double[] stored = palette.readDoubles();
+        float[] scaled = new float[stored.length];
+        for (int k = 0; k < stored.length; k++) {
+            scaled[k] = (float) ((stored[k] - range[0]) / (range[1] - range[0]));
+        }
+        return scaled;
+    }
+
+    /** Returns the default palette, unless a picture would clamp its colours, as with floats that run to 255. */
+    static Image readToShow(Dataset image, SegmentAllocator allocator) {
+        Reference first = referencesOf(image).getFirst();
+        Image palette = read(image, first, allocator);
+        PixelCursor cursor = palette.cursor();
+        float[] rgba = new float[4];
+        palette.forEachPixel((x, y, z) -> {
+            for (float value : cursor.moveInside(x, y, z).readFloat(rgba)) {
+                if (value < -HALF_A_LEVEL || value > 1 + HALF_A_LEVEL) {
+                    throw refusal(
+                            first.dataset(),
+                            Kind.UNSUPPORTED,
+                            "The colour " + x + " lies outside the palette's range, which is 0 to 1 for floats unless "
+                                    + RANGE + " gives another");
+                }
+            }
+        });
+        return palette;
     }
 }

@@ -11,6 +11,8 @@ import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
 import dev.h5slab.type.FloatType;
 import dev.h5slab.type.IntegerType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Decides which image a dataset holds: from our attributes, else from the convention's, else from its shape. */
 final class Recognition {
@@ -32,6 +34,27 @@ final class Recognition {
             throw refusal(dataset, Kind.WRONG_KIND, "An image needs axes and pixels, but the shape is " + shape);
         }
         return dataset.attributes().contains(Convention.OWN_VERSION) ? declared() : inferred(natural);
+    }
+
+    /** Returns why the attributes forbid taking the samples as {@link #axes} found them, or null if they do not. */
+    @Nullable
+    String objection(DatasetAxes axes) {
+        boolean colour = axes.format().order().channelCount() > 1;
+        boolean severalPlanes = axes.kind().rank() == 3;
+        String model = text(dataset, Convention.COLOUR_MODEL);
+        if (!Convention.isRgb(model) && (colour || (severalPlanes && !model.matches("GR[AE]Y.*")))) {
+            return "The attribute " + Convention.COLOUR_MODEL + " says " + model + ", but only RGB colours are read";
+        }
+        String interlace = text(dataset, Convention.INTERLACE);
+        if (!List.of("", Convention.BY_PIXEL, Convention.PLANAR).contains(interlace) && (colour || severalPlanes)) {
+            return "The attribute " + Convention.INTERLACE + " says " + interlace + ", which is neither "
+                    + Convention.BY_PIXEL + " nor " + Convention.PLANAR;
+        }
+        if (subclass.equals(Convention.TRUECOLOR) && !colour && severalPlanes) {
+            return "The attribute " + Convention.SUBCLASS + " says " + subclass + ", but the "
+                    + (planar ? "first" : "last") + " axis of " + shape + " does not hold 3 or 4 colours";
+        }
+        return null;
     }
 
     DatasetAxes as(ImageKind kind, PixelFormat format) {

@@ -10,6 +10,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.SegmentAllocator;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A dataset seen as an image, after the HDF5 Image and Palette Specification. It holds no pixels, needs no closing,
@@ -26,7 +27,11 @@ public final class StoredImage {
     private final DatasetAxes axes;
     private final Shape shape;
 
-    private StoredImage(Dataset dataset, DatasetAxes axes) {
+    /** Why the samples have no format. It is raised only when one is needed, so that {@link #as} can give them one. */
+    private final @Nullable String objection;
+
+    private StoredImage(Dataset dataset, DatasetAxes axes, @Nullable String objection) {
+        this.objection = objection;
         this.dataset = dataset;
         this.axes = axes;
         this.shape = axes.imageShape(dataset.shape());
@@ -39,7 +44,9 @@ public final class StoredImage {
      * @throws Hdf5Exception if the dataset holds no image
      */
     public static StoredImage open(Dataset dataset) {
-        return new StoredImage(dataset, new Recognition(dataset).axes());
+        var recognition = new Recognition(dataset);
+        DatasetAxes axes = recognition.axes();
+        return new StoredImage(dataset, axes, recognition.objection(axes));
     }
 
     /** Returns a new dataset that holds an image, with the default options. */
@@ -64,7 +71,7 @@ public final class StoredImage {
         if (indexed) {
             Palettes.link(dataset, options.palettes());
         }
-        return new StoredImage(dataset, axes);
+        return new StoredImage(dataset, axes, null);
     }
 
     /** Returns a new palette, which any images of the file may share, from a 1-D image of {@link PixelFormat#RGB8}. */
@@ -82,8 +89,19 @@ public final class StoredImage {
         return axes.kind();
     }
 
-    /** Returns the format of what is read. */
+    /**
+     * Returns the format of what is read.
+     *
+     * @throws Hdf5Exception if the attributes describe samples that no format holds, such as CMYK; every read and write
+     *     then fails too, until {@link #as} says how to take them
+     */
     public PixelFormat format() {
+        if (objection != null) {
+            throw Convention.refusal(
+                    dataset,
+                    Hdf5Exception.Kind.UNSUPPORTED,
+                    objection + "; StoredImage.as takes the samples as they are");
+        }
         return axes.format();
     }
 
@@ -99,11 +117,12 @@ public final class StoredImage {
      * @throws IllegalArgumentException if the dataset's shape does not fit
      */
     public StoredImage as(ImageKind kind, PixelFormat format) {
-        return new StoredImage(dataset, new Recognition(dataset).as(kind, format));
+        return new StoredImage(dataset, new Recognition(dataset).as(kind, format), null);
     }
 
     /**
-     * Returns the palettes as 1-D images, the default first, or none if the image is not indexed.
+     * Returns the palettes as 1-D images, the default first, or none if the image is not indexed. One with a
+     * {@code PAL_MINMAXNUMERIC} of its own is scaled by that to {@code FLOAT}.
      *
      * @throws Hdf5Exception if a palette is gone, or its colour model is not RGB
      */
@@ -192,14 +211,12 @@ public final class StoredImage {
             try (Arena scratch = Arena.ofConfined()) {
                 Image stored = read(region, scratch);
                 if (type.isInteger() && single && Recognition.hasPalette(dataset)) {
-                    Image palette = Palettes.read(
-                            dataset, Palettes.referencesOf(dataset).getFirst(), scratch);
-                    return stored.lookUp(palette, allocator);
+                    return stored.lookUp(Palettes.readToShow(dataset, scratch), allocator);
                 }
                 shown = stored.stretchContrast(allocator);
             }
         }
-        if (single && Convention.integer(dataset, Convention.WHITE_IS_ZERO).orElse(0) != 0) {
+        if (single && Convention.isSet(dataset, Convention.WHITE_IS_ZERO)) {
             invert(shown);
         }
         return shown;
@@ -227,6 +244,7 @@ public final class StoredImage {
 
     @Override
     public String toString() {
-        return kind() + " of " + format() + " " + shape + " at " + dataset.path();
+        return kind() + " of " + (objection == null ? axes.format() : "no known format") + " " + shape + " at "
+                + dataset.path();
     }
 }

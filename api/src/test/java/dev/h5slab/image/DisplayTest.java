@@ -2,15 +2,28 @@ package dev.h5slab.image;
 
 import static dev.h5slab.image.ImageKind.IMAGE_1D;
 import static dev.h5slab.image.ImageKind.IMAGE_2D;
+import static java.awt.Transparency.TRANSLUCENT;
+import static java.awt.color.ColorSpace.CS_GRAY;
+import static java.awt.color.ColorSpace.CS_sRGB;
+import static java.awt.image.DataBuffer.TYPE_BYTE;
+import static java.awt.image.DataBuffer.TYPE_DOUBLE;
+import static java.awt.image.DataBuffer.TYPE_FLOAT;
+import static java.awt.image.DataBuffer.TYPE_INT;
+import static java.awt.image.DataBuffer.TYPE_SHORT;
+import static java.awt.image.DataBuffer.TYPE_USHORT;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.h5slab.space.Shape;
 import dev.h5slab.view.View;
+import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
+import java.awt.image.ComponentColorModel;
+import java.awt.image.DirectColorModel;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -87,6 +100,68 @@ class DisplayTest {
             source.setRGB(0, 0, 0xFF3366CC);
             assertThat(bytes(BufferedImages.fromBufferedImage(source, arena))).containsExactly(0x33, 0x66, 0xCC);
         }
+    }
+
+    private static BufferedImage onePixel(int space, int transfer, int bits, boolean premultiplied, double... samples) {
+        ColorSpace colours = ColorSpace.getInstance(space);
+        boolean alpha = samples.length > colours.getNumComponents();
+        int[] sizes = IntStream.generate(() -> bits).limit(samples.length).toArray();
+        var model = new ComponentColorModel(colours, sizes, alpha, premultiplied, TRANSLUCENT, transfer);
+        var image = new BufferedImage(model, model.createCompatibleWritableRaster(1, 1), premultiplied, null);
+        image.getRaster().setPixel(0, 0, samples);
+        return image;
+    }
+
+    private void assertArrives(BufferedImage source, ChannelType type, double... samples) {
+        Image image = BufferedImages.fromBufferedImage(source, arena);
+        double[] got = new double[samples.length];
+        image.view().copyTo(View.of(got).reshape(image.view().shape()));
+        assertThat(image.format().type()).isEqualTo(type);
+        assertThat(got).containsExactly(samples);
+    }
+
+    @Test
+    void signedAndFloatingSamplesKeepTheirValues() {
+        assertArrives(onePixel(CS_GRAY, TYPE_SHORT, 16, false, -1000), ChannelType.SIGNED_INT16, -1000);
+        assertArrives(onePixel(CS_GRAY, TYPE_INT, 32, false, 70_001), ChannelType.SIGNED_INT32, 70_001);
+        assertArrives(onePixel(CS_GRAY, TYPE_FLOAT, 32, false, 1234.5), ChannelType.FLOAT, 1234.5);
+        assertArrives(
+                onePixel(CS_GRAY, TYPE_DOUBLE, 64, false, -7.25, 0.5), ChannelType.FLOAT, -7.25, -7.25, -7.25, 0.5);
+        assertArrives(onePixel(CS_sRGB, TYPE_FLOAT, 32, false, -1, 0.25, 9), ChannelType.FLOAT, -1, 0.25, 9);
+        assertArrives(onePixel(CS_sRGB, TYPE_FLOAT, 32, true, 1, 2, 3, 0.5), ChannelType.FLOAT, 2, 4, 6, 0.5);
+    }
+
+    @Test
+    void unsignedSamplesOfAnyDepthKeepTheirBitsAndTheirGamma() {
+        assertArrives(onePixel(CS_GRAY, TYPE_USHORT, 12, false, 1365), ChannelType.UNORM_INT16, 21_845);
+        assertArrives(onePixel(CS_GRAY, TYPE_BYTE, 4, false, 5), ChannelType.UNORM_INT8, 85);
+        assertArrives(onePixel(CS_GRAY, TYPE_BYTE, 8, true, 10, 51), ChannelType.UNORM_INT8, 50, 50, 50, 51);
+        assertArrives(
+                onePixel(CS_sRGB, TYPE_USHORT, 16, true, 1, 2, 3, 13_107), ChannelType.UNORM_INT16, 5, 10, 15, 13_107);
+
+        var tenBits = new DirectColorModel(30, 0x3FF << 20, 0x3FF << 10, 0x3FF);
+        var packed = new BufferedImage(tenBits, tenBits.createCompatibleWritableRaster(1, 1), false, null);
+        packed.getRaster().setPixel(0, 0, new int[] {1, 341, 1023});
+        assertArrives(packed, ChannelType.UNORM_INT16, 64, 21_845, 65_535);
+
+        var every = new BufferedImage(65_536, 1, BufferedImage.TYPE_USHORT_GRAY);
+        every.getRaster().setPixels(0, 0, 65_536, 1, IntStream.range(0, 65_536).toArray());
+        assertArrives(
+                every,
+                ChannelType.UNORM_INT16,
+                IntStream.range(0, 65_536).asDoubleStream().toArray());
+    }
+
+    @Test
+    void samplesThatWouldChangeAreRefused() {
+        Map.of(
+                        "whether ints are signed", onePixel(CS_GRAY, TYPE_INT, 32, false, -1),
+                        "too large for a float", onePixel(CS_GRAY, TYPE_DOUBLE, 64, false, 1e300),
+                        "Premultiplied", onePixel(CS_GRAY, TYPE_SHORT, 16, true, 1, 2),
+                        "grey or RGB", onePixel(ColorSpace.CS_CIEXYZ, TYPE_FLOAT, 32, false, 1, 2, 3))
+                .forEach((cause, source) -> assertThatIllegalArgumentException()
+                        .isThrownBy(() -> BufferedImages.fromBufferedImage(source, arena))
+                        .withMessageContaining(cause));
     }
 
     @Test

@@ -234,6 +234,52 @@ class StoredImageTest {
     }
 
     @Test
+    void whiteIsZeroMayBeAFloatOrABoolean() {
+        StoredImage stored = StoredImage.write(file, "grey", counting(IMAGE_2D, GREY8, 1, 2));
+        for (Object flag : List.of(1.0, true)) {
+            stored.dataset().attributes().set("IMAGE_WHITE_IS_ZERO", flag);
+            assertThat(bytes(stored.render(Selection.all(), arena))).containsExactly(255, 254);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            2 2 4 | IMAGE_COLORMODEL | CMYK
+            2 2 3 | IMAGE_COLORMODEL | YUV
+            3 2 2 | IMAGE_COLORMODEL | HSV
+            2 3 3 | INTERLACE_MODE   | INTERLACE_LINE
+            2 2 2 | IMAGE_SUBCLASS   | IMAGE_TRUECOLOR
+            3 2 5 | IMAGE_SUBCLASS   | IMAGE_TRUECOLOR
+            """)
+    void samplesThatNoFormatHoldsAreRefusedUntilTheCallerNamesOne(String lengths, String attribute, String value) {
+        Image samples = counting(IMAGE_3D, GREY8, shape(lengths).toArray());
+        Dataset dataset = file.write("d", samples.view());
+        dataset.attributes().set(attribute, value);
+        StoredImage stored = StoredImage.open(dataset);
+
+        assertRefused(dataset, attribute + " says " + value);
+        assertThatExceptionOfType(Hdf5Exception.class).isThrownBy(() -> stored.read(arena));
+        assertThatExceptionOfType(Hdf5Exception.class).isThrownBy(() -> stored.cache(1 << 20, arena));
+        assertThatExceptionOfType(Hdf5Exception.class).isThrownBy(() -> stored.write(Selection.all(), samples));
+        assertThat(bytes(stored.as(IMAGE_3D, GREY8).read(arena))).isEqualTo(bytes(samples));
+    }
+
+    @Test
+    void aPaletteIsScaledByItsRangeAndNeverClamped() {
+        Dataset palette = file.write("palette", new float[][] {{0, 25, 100}});
+        Dataset map = file.createDataset("map", UINT8, Shape.of(1, 1));
+        map.attributes().set("PALETTE", ReferenceType.OBJECT, Shape.of(1), List.of(palette.reference()));
+        assertRefused(map, "outside the palette's range");
+
+        palette.attributes().set("PAL_MINMAXNUMERIC", new float[] {0, 100});
+        Image shown = StoredImage.open(map).render(Selection.all(), arena);
+        assertThat(shown.cursor().at(0, 0).readFloat(new float[4])).containsExactly(0, 0.25f, 1, 1);
+
+        map.attributes().set("IMAGE_COLORMODEL", "CMY");
+        assertRefused(map, "IMAGE_COLORMODEL");
+    }
+
+    @Test
     void whatIsNoImageIsRefusedWithItsCause() {
         assertRefused(file.write("text", new String[] {"a"}), "holds numbers");
         assertRefused(file.write("scalar", 1), "needs axes and pixels");
