@@ -80,24 +80,36 @@ public abstract sealed class Selection permits Slab, Points, Combination {
         return indexes.length == 0 ? none() : new Points(1, indexes.clone());
     }
 
+    /**
+     * Returns the elements of any of some selections, or {@link #none()} if there are none. It equals a chain of
+     * {@link #union} in the same order, so none may be a list of points.
+     */
+    public static Selection unionOf(Iterable<? extends Selection> selections) {
+        Selection union = none();
+        for (Selection selection : selections) {
+            union = union.union(selection);
+        }
+        return union;
+    }
+
     /** Returns the elements of either selection. Neither may be a list of points. */
     public final Selection union(Selection other) {
-        return Combination.combine(this, Combination.Operator.UNION, other);
+        return Combination.combine(this, SetOperator.UNION, other);
     }
 
     /** Returns the elements of both selections. Neither may be a list of points. */
     public final Selection intersect(Selection other) {
-        return Combination.combine(this, Combination.Operator.INTERSECT, other);
+        return Combination.combine(this, SetOperator.INTERSECT, other);
     }
 
     /** Returns the elements of this selection that the other lacks. Neither may be a list of points. */
     public final Selection minus(Selection other) {
-        return Combination.combine(this, Combination.Operator.MINUS, other);
+        return Combination.combine(this, SetOperator.MINUS, other);
     }
 
     /** Returns the elements of exactly one of the two selections. Neither may be a list of points. */
     public final Selection xor(Selection other) {
-        return Combination.combine(this, Combination.Operator.XOR, other);
+        return Combination.combine(this, SetOperator.XOR, other);
     }
 
     /**

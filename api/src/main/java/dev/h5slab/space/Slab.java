@@ -44,8 +44,8 @@ final class Slab extends Selection {
         return new Slab(List.of(closed));
     }
 
-    Slice slice(int axis) {
-        return slices.get(axis);
+    IndexSet indexSet() {
+        return IndexSet.of(slices);
     }
 
     @Override
@@ -95,7 +95,7 @@ final class Slab extends Selection {
         if (slices.isEmpty()) {
             consumer.accept(new long[0], 1);
         } else {
-            new Sweep(List.of(this), inside -> true).forEachRun(consumer);
+            indexSet().walk(0, new long[slices.size()], consumer);
         }
     }
 

@@ -63,9 +63,24 @@ class SelectionTest {
             return random.nextInt(15) == 0 ? new Case(Selection.none(), new BitSet()) : randomSlab(lengths, random);
         }
         Case left = randomCase(lengths, depth - 1, random);
-        Case right = randomCase(lengths, depth - 1, random);
+        return combine(left, random.nextInt(4), randomCase(lengths, depth - 1, random));
+    }
+
+    /** A chain as a loop builds it, with runs of one operator, and the operands on either side. */
+    private static Case randomChain(long[] lengths, Random random) {
+        Case chain = randomSlab(lengths, random);
+        int operator = 0;
+        for (int step = random.nextInt(60); step > 0; step--) {
+            operator = random.nextInt(3) == 0 ? operator : random.nextInt(4);
+            Case operand = randomCase(lengths, random.nextInt(2), random);
+            chain = random.nextInt(4) == 0 ? combine(operand, operator, chain) : combine(chain, operator, operand);
+        }
+        return chain;
+    }
+
+    private static Case combine(Case left, int operator, Case right) {
         BitSet members = left.members();
-        Selection combined = switch (random.nextInt(4)) {
+        Selection combined = switch (operator) {
             case 0 -> {
                 members.or(right.members());
                 yield left.selection().union(right.selection());
@@ -91,7 +106,10 @@ class SelectionTest {
         var random = new Random(8);
         for (int round = 0; round < 1500; round++) {
             long[] lengths = random.longs(1 + random.nextInt(3), 1, 10).toArray();
-            Case model = randomCase(lengths, 3, random);
+            if (round % 10 == 0) {
+                lengths[lengths.length - 1] = 150; // long enough for strides that are not kept as spans
+            }
+            Case model = round % 3 == 0 ? randomChain(lengths, random) : randomCase(lengths, 3, random);
             Selection selection = model.selection().within(Shape.of(lengths));
             assertThat(selection.elementCount()).isEqualTo(model.members().cardinality());
             assertThat(walk(selection, lengths))
@@ -130,6 +148,35 @@ class SelectionTest {
         Selection joined =
                 Selection.of(range(0, 4)).union(Selection.of(range(4, 6))).union(Selection.of(at(9)));
         assertThat(runs(joined)).containsExactly("[0]+6", "[9]+1");
+    }
+
+    @Test
+    void longChainsNeedNoDeepStack() {
+        int count = 30_000;
+        List<Selection> boxes = IntStream.range(0, count)
+                .mapToObj(i -> Selection.box(new long[] {3L * i, 2L * i}, Shape.of(2, 2)))
+                .toList();
+        Selection forwards = Selection.none();
+        Selection backwards = Selection.none();
+        Selection rest = Selection.all();
+        for (Selection box : boxes) {
+            forwards = forwards.union(box);
+            backwards = box.union(backwards);
+            rest = rest.minus(box);
+        }
+        assertThat(Selection.unionOf(boxes)).isEqualTo(forwards).hasSameHashCodeAs(forwards);
+        assertThat(forwards).isNotEqualTo(backwards).hasToString("a combination of 30000 slabs from [0:2, 0:2]");
+        assertThat(runs(backwards)).hasSize(2 * count).endsWith("[89998, 59998]+2");
+        assertThat(forwards.bounds()).isEqualTo(Selection.of(range(0, 3 * count - 1), range(0, 2 * count)));
+        assertThat(rest.within(Shape.of(100_000, 100_000)).elementCount()).isEqualTo(10_000_000_000L - 4 * count);
+        assertThat(Selection.unionOf(List.of())).isEqualTo(Selection.none());
+    }
+
+    @Test
+    void aRunMayReachTheLastIndex() {
+        long last = Long.MAX_VALUE - 1;
+        assertThat(runs(Selection.of(at(last)).union(Selection.of(at(last - 1)))))
+                .containsExactly("[" + (last - 1) + "]+2");
     }
 
     @Test
