@@ -1,0 +1,93 @@
+package dev.h5slab.model;
+
+import dev.h5slab.Group;
+import dev.h5slab.model.ModelFile.Place;
+import dev.h5slab.space.Shape;
+import dev.h5slab.storage.ExternalFile;
+import dev.h5slab.storage.Filter;
+import dev.h5slab.storage.Storage;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** The step that creates a dataset, in any layout and with any of libhdf5's chunk indexes. */
+final class Creation {
+    private static final List<List<Filter>> PIPELINES = List.of(
+            List.of(),
+            List.of(),
+            List.of(Filter.deflate(1)),
+            List.of(Filter.zstd(1)),
+            List.of(Filter.lzf()),
+            List.of(Filter.lz4()),
+            List.of(Filter.shuffle(), Filter.deflate(1)),
+            List.of(Filter.deflate(1), Filter.fletcher32()),
+            List.of(Filter.bitshuffleLz4()));
+
+    /** The first of {@link #PIPELINES}, which suit variable-length data too. */
+    private static final int PLAIN_PIPELINES = 6;
+
+    private Creation() {}
+
+    static void createDataset(World world, Dice dice) {
+        Element element = dice.of(dice.oneIn(3) ? Element.NUMBERS : Element.ALL);
+        int rank = dice.of(List.of(0, 1, 1, 1, 1, 2, 2, 2, 2, 3));
+        var own = new Dice(dice.id());
+        world.freeSlot(dice, _ -> true).ifPresent(slot -> create(world, own, slot, element, rank));
+    }
+
+    static void create(World world, Dice dice, World.Slot slot, Element element, int rank) {
+        long id = dice.id();
+        // A few are larger than libhdf5's 64 KB sieve buffer.
+        int longest = rank == 2 && element.isNumber() && dice.oneIn(12) ? 140 : 9;
+        Shape shape = Shape.of(LongStream.generate(() -> dice.between(longest / 2 - 3, longest))
+                .limit(rank)
+                .toArray());
+        int layout = dice.below(10);
+        Storage storage;
+        if (layout < 6 && rank > 0) {
+            storage = chunked(dice, element, shape);
+        } else if (layout == 6 && longest < 10) {
+            storage = Storage.compact();
+        } else if (layout == 7 && element.isNumber()) {
+            storage = external(world, id, shape.elementCount() * element.type.size());
+        } else {
+            storage = Storage.contiguous();
+        }
+        if (dice.oneIn(3) && storage.externalFiles().isEmpty()) {
+            storage = storage.withFill(element.value(dice.between(1, 255)));
+        }
+        var model = new ModelDataset(id, element, shape, storage);
+        world.log(
+                "create %s: %s %s, at most %s, %s, fill <%s>",
+                slot, element, shape, model.maxShape, storage, model.fill);
+        ((Group) world.node(dice, slot.parent(), true)).createDataset(slot.name(), element.type, shape, storage);
+        slot.put(new ModelGroup.Hard(model));
+        if (dice.oneIn(2)) {
+            DataOperations.write(world, dice, new Place(slot.file(), slot.path(), model), Part.all(shape));
+        }
+    }
+
+    private static Storage chunked(Dice dice, Element element, Shape shape) {
+        boolean single = dice.oneIn(5);
+        long[] chunk = shape.toArray();
+        long[] max = shape.toArray();
+        for (int axis = 0; axis < chunk.length && !single; axis++) {
+            chunk[axis] = dice.between((int) Math.ceilDiv(chunk[axis], 8), (int) chunk[axis]);
+            max[axis] = dice.of(List.of(max[axis], max[axis] + 5, Shape.UNLIMITED));
+        }
+        List<Filter> filters = dice.of(element.type.isViewable() ? PIPELINES : PIPELINES.subList(0, PLAIN_PIPELINES));
+        return Storage.chunked(chunk).withMaxShape(Shape.of(max)).withFilters(filters);
+    }
+
+    private static Storage external(World world, long id, long size) {
+        String name = Long.toHexString(id) + ".bin";
+        try {
+            Files.write(world.folder.resolve(name), new byte[3 + (int) size]);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return Storage.external(List.of(new ExternalFile(name, 3, size)));
+    }
+}

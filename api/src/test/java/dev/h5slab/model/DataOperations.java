@@ -1,0 +1,231 @@
+package dev.h5slab.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.h5slab.Appender;
+import dev.h5slab.Dataset;
+import dev.h5slab.model.ModelFile.Place;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import dev.h5slab.storage.Route;
+import dev.h5slab.storage.TransferOptions;
+import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.RecordType;
+import dev.h5slab.view.View;
+import java.lang.foreign.Arena;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Steps that read, write, resize and append elements. */
+final class DataOperations {
+    private static final int LONGEST = 160;
+
+    record Pair(short n, double x) {}
+
+    record Note(short n, String text) {}
+
+    private DataOperations() {}
+
+    static void write(World world, Dice dice) {
+        world.dataset(dice, _ -> true)
+                .ifPresent(place -> write(world, dice, place, Part.draw(dice, place.dataset().shape, false)));
+    }
+
+    static void write(World world, Dice dice, Place place, Part part) {
+        ModelDataset model = place.dataset();
+        List<Object> values = new ArrayList<>(model.element.draw(dice, part.indexes().length));
+        world.log("write %s of %s", part, place);
+        var dataset = (Dataset) world.node(dice, place, true);
+        if (model.element.isNumber() && !dice.oneIn(4)) {
+            try (Arena arena = Arena.ofConfined()) {
+                View view = view(dice, model.element, part.shape(), values, arena);
+                routed(world, dice, dataset, view, each -> each.planWrite(part.selection(), view))
+                        .write(part.selection(), view);
+            }
+        } else if (model.element.type instanceof CompoundType compound && dice.oneIn(2)) {
+            String member = dice.of(compound.names());
+            world.log("  only the member %s", member);
+            values.replaceAll(value -> Map.of(member, ((Map<?, ?>) value).get(member)));
+            dataset.writeValues(part.selection(), compound.select(member), values);
+            for (int k = 0; k < values.size(); k++) {
+                var merged = new HashMap<Object, Object>((Map<?, ?>) model.get(part.indexes()[k]));
+                merged.putAll((Map<?, ?>) values.get(k));
+                values.set(k, merged);
+            }
+        } else {
+            dataset.writeValues(part.selection(), values);
+        }
+        store(model, part, values);
+    }
+
+    static void read(World world, Dice dice) {
+        world.dataset(dice, _ -> true).ifPresent(place -> read(world, dice, place));
+    }
+
+    static void read(World world, Dice dice, Place place) {
+        Element element = place.dataset().element;
+        Part part = Part.draw(dice, place.dataset().shape, true);
+        world.log("read %s of %s", part, place);
+        var dataset = (Dataset) world.node(dice, place, false);
+        if (!element.isNumber() || dice.oneIn(4)) {
+            Checks.values(place, part, dataset.select(part.selection()).readValues());
+            return;
+        }
+        try (Arena arena = Arena.ofConfined()) {
+            // It starts with other values, so that an element which the read skips is seen.
+            View view = view(dice, element, part.shape(), element.draw(dice, part.indexes().length), arena);
+            routed(world, dice, dataset, view, each -> each.plan(part.selection(), view))
+                    .read(part.selection(), view);
+            int[] numbers = new int[part.indexes().length];
+            view.copyTo(View.of(numbers).reshape(part.shape()));
+            Checks.values(
+                    place, part, IntStream.of(numbers).mapToObj(element::value).toList());
+        }
+    }
+
+    static void resize(World world, Dice dice) {
+        world.dataset(dice, ModelDataset::isChunked).ifPresent(place -> resize(world, dice, place));
+    }
+
+    static void resize(World world, Dice dice, Place place) {
+        ModelDataset model = place.dataset();
+        long[] lengths = model.shape.toArray();
+        Arrays.setAll(lengths, axis -> {
+            int most = (int) Math.min(model.maxShape.length(axis), lengths[axis] + 6);
+            return dice.of(
+                    List.of(0, most, most, (int) lengths[axis], dice.between(0, most), dice.between(most / 2, most)));
+        });
+        Shape shape = Shape.of(lengths);
+        world.log("resize %s to %s", place, shape);
+        ((Dataset) world.node(dice, place, true)).resize(shape);
+        model.resize(shape);
+    }
+
+    static void append(World world, Dice dice) {
+        world.dataset(dice, model -> growingAxes(model).findAny().isPresent()).ifPresent(place -> {
+            ModelDataset model = place.dataset();
+            int axis = dice.of(growingAxes(model).boxed().toList());
+            world.log("append to %s along axis %d", place, axis);
+            var dataset = (Dataset) world.node(dice, place, true);
+            switch (model.element) {
+                case PAIR -> appendRecords(world, dice, dataset, model, RecordType.of(Pair.class));
+                case NOTE -> appendRecords(world, dice, dataset, model, RecordType.of(Note.class));
+                default -> {
+                    try (Appender<View> appender = dataset.appender(axis);
+                            Arena arena = Arena.ofConfined()) {
+                        appendBlocks(
+                                world,
+                                dice,
+                                dataset,
+                                model,
+                                axis,
+                                (shape, values) -> appender.append(view(dice, model.element, shape, values, arena)));
+                    }
+                }
+            }
+        });
+    }
+
+    private static IntStream growingAxes(ModelDataset model) {
+        boolean appendable =
+                model.element.isNumber() || (model.element.type instanceof CompoundType && model.shape.rank() == 1);
+        return IntStream.range(0, appendable && model.isChunked() ? model.shape.rank() : 0)
+                .filter(axis -> model.shape.length(axis) < Math.min(LONGEST, model.maxShape.length(axis)))
+                .filter(axis -> model.shape.withLength(axis, 1).elementCount() > 0);
+    }
+
+    private static <R extends Record> void appendRecords(
+            World world, Dice dice, Dataset dataset, ModelDataset model, RecordType<R> type) {
+        try (Appender<R> appender = dataset.appender(type)) {
+            appendBlocks(
+                    world,
+                    dice,
+                    dataset,
+                    model,
+                    0,
+                    (_, values) -> values.forEach(value -> appender.append(type.fromValue((Map<?, ?>) value))));
+        }
+    }
+
+    private static void appendBlocks(
+            World world,
+            Dice dice,
+            Dataset dataset,
+            ModelDataset model,
+            int axis,
+            BiConsumer<Shape, List<Object>> appender) {
+        for (int blocks = dice.between(1, 3); blocks > 0; blocks--) {
+            long length = model.shape.length(axis);
+            long rows = Math.min(dice.between(1, 5), model.maxShape.length(axis) - length);
+            if (rows == 0) {
+                return;
+            }
+            model.resize(model.shape.withLength(axis, length + rows));
+            Slice[] slices = new Slice[model.shape.rank()];
+            Arrays.setAll(slices, each -> Slice.range(each == axis ? length : 0, model.shape.length(each)));
+            Part part = Part.of(model.shape, slices);
+            List<Object> values = model.element.draw(dice, part.indexes().length);
+            boolean flushes = dice.oneIn(3);
+            world.log("  %d rows%s", rows, flushes ? ", then flush the file" : "");
+            appender.accept(part.shape(), values);
+            store(model, part, values);
+            if (flushes) {
+                dataset.file().flush();
+                assertThat(dataset.shape()).isEqualTo(model.shape);
+            }
+        }
+    }
+
+    private static void store(ModelDataset model, Part part, List<Object> values) {
+        for (int k = 0; k < values.size(); k++) {
+            model.set(part.indexes()[k], values.get(k));
+        }
+    }
+
+    /** Returns numbers in an array, or in native memory of the stored type or of another. */
+    static View view(Dice dice, Element stored, Shape shape, List<Object> values, Arena arena) {
+        View array = View.of(values.stream()
+                        .mapToInt(value -> ((Number) value).intValue())
+                        .toArray())
+                .reshape(shape);
+        if (dice.oneIn(3)) {
+            return array;
+        }
+        View view = View.allocate(dice.oneIn(4) ? Datatype.FLOAT32 : stored.type, shape, arena);
+        array.copyTo(view);
+        return view;
+    }
+
+    /** Chooses the number of threads, and often forces a route, unless its plan says that it cannot serve. */
+    private static Dataset routed(World world, Dice dice, Dataset dataset, View view, Consumer<Dataset> plan) {
+        TransferOptions options = TransferOptions.defaults().withParallelism(dice.of(List.of(1, 3)));
+        if (dice.oneIn(2)) {
+            TransferOptions forced =
+                    options.withRoute(dice.of(List.of(Route.HYPERSLAB, Route.CHUNKS, Route.MAPPED, Route.STAGED)));
+            options = serves(plan, dataset.with(forced)) ? forced : options;
+        }
+        world.log(
+                "  %s in %s, %d threads, route %s",
+                view.type(),
+                view.segment().isNative() ? "native memory" : "an array",
+                options.parallelism(),
+                options.route().map(Route::name).orElse("free"));
+        return dataset.with(options);
+    }
+
+    private static boolean serves(Consumer<Dataset> plan, Dataset forced) {
+        try {
+            plan.accept(forced);
+            return true;
+        } catch (IllegalArgumentException _) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.h5slab.model;
+
+import dev.h5slab.type.Datatype;
+import java.nio.ByteOrder;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+
+/** The element types of the model. Values are as {@code readValues} gives them, and numbers fit every numeric type. */
+enum Element {
+    UINT8(Datatype.UINT8, 0L, n -> (long) n),
+    UINT16_BE(Datatype.UINT16.withOrder(ByteOrder.BIG_ENDIAN), 0L, n -> (long) n),
+    INT32(Datatype.INT32, 0L, n -> (long) n),
+    FLOAT64(Datatype.FLOAT64, 0.0, n -> (double) n),
+    FIXED_TEXT(Datatype.ascii(5), "", n -> "f" + n),
+    PAIR(
+            Datatype.compound().add("n", Datatype.INT16).add("x", Datatype.FLOAT64),
+            Map.of("n", 0L, "x", 0.0),
+            n -> Map.of("n", (long) n, "x", n / 4.0)),
+    TEXT(Datatype.STRING, "", n -> "é".repeat(n % 7) + n),
+    SEQUENCE(Datatype.sequence(Datatype.INT32), List.of(), n -> Collections.nCopies(n % 4, (long) n)),
+    NOTE(
+            Datatype.compound().add("n", Datatype.INT16).add("text", Datatype.STRING),
+            Map.of("n", 0L, "text", ""),
+            n -> Map.of("n", (long) n, "text", "note " + n));
+
+    static final List<Element> ALL = List.of(values());
+    static final List<Element> NUMBERS = List.of(UINT8, UINT16_BE, INT32, FLOAT64);
+
+    final Datatype type;
+
+    /** What an element holds when nothing was written, and there is no fill value. */
+    final Object zero;
+
+    private final IntFunction<Object> numbered;
+
+    Element(Datatype type, Object zero, IntFunction<Object> numbered) {
+        this.type = type;
+        this.zero = zero;
+        this.numbered = numbered;
+    }
+
+    boolean isNumber() {
+        return NUMBERS.contains(this);
+    }
+
+    Object value(int number) {
+        return numbered.apply(number);
+    }
+
+    /** Returns values that are never zero: a few repeated, which compress, or else all at random. */
+    List<Object> draw(Dice dice, long count) {
+        var own = new Dice(dice.id());
+        int least = own.between(1, 250);
+        boolean repeats = own.oneIn(2);
+        return Stream.generate(() -> value(repeats ? least + own.below(2) : own.between(1, 255)))
+                .limit(count)
+                .toList();
+    }
+}

@@ -1,0 +1,56 @@
+package dev.h5slab.model;
+
+import dev.h5slab.space.Shape;
+import dev.h5slab.storage.Storage;
+import java.util.Arrays;
+import java.util.Map;
+
+/** What a dataset should hold: a plain array of Java values in row-major order. */
+final class ModelDataset extends ModelNode {
+    final Element element;
+    final Storage storage;
+    final Shape maxShape;
+    final Object fill;
+    Shape shape;
+    private Object[] values;
+
+    ModelDataset(long id, Element element, Shape shape, Storage storage) {
+        super(id);
+        this.element = element;
+        this.shape = shape;
+        this.storage = storage;
+        this.maxShape = storage.maxShapeFor(shape);
+        this.fill = storage.fill().orElse(element.zero);
+        this.values = new Object[(int) shape.elementCount()];
+        Arrays.fill(values, fill);
+    }
+
+    Object get(int index) {
+        return values[index];
+    }
+
+    void set(int index, Object value) {
+        values[index] = value;
+    }
+
+    boolean isChunked() {
+        return storage.layout() == Storage.Layout.CHUNKED;
+    }
+
+    void resize(Shape wanted) {
+        Object[] resized = new Object[(int) wanted.elementCount()];
+        Arrays.setAll(resized, index -> {
+            int before = Part.index(shape, Part.coordinates(wanted, index));
+            return before < 0 ? fill : values[before];
+        });
+        values = resized;
+        shape = wanted;
+    }
+
+    @Override
+    ModelNode copyContents(long newId, long salt, Map<ModelNode, ModelNode> copies) {
+        var copy = new ModelDataset(newId, element, shape, isChunked() ? storage.withMaxShape(maxShape) : storage);
+        copy.values = values.clone();
+        return copy;
+    }
+}

@@ -1,0 +1,47 @@
+package dev.h5slab.model;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/** Every kind of step, and how often it comes. */
+enum Operation {
+    CREATE_DATASET(10, Creation::createDataset),
+    WRITE(16, DataOperations::write),
+    READ(16, DataOperations::read),
+    RESIZE(9, DataOperations::resize),
+    APPEND(6, DataOperations::append),
+    WRITE_CHUNK(6, ChunkOperations::writeChunk),
+    READ_CHUNK(3, ChunkOperations::readChunk),
+    CREATE_GROUP(2, TreeOperations::createGroup),
+    SET_ATTRIBUTES(4, TreeOperations::setAttributes),
+    DELETE_ATTRIBUTE(1, TreeOperations::deleteAttribute),
+    INSPECT(4, TreeOperations::inspect),
+    HARD_LINK(1, TreeOperations::hardLink),
+    SYMBOLIC_LINK(2, TreeOperations::symbolicLink),
+    FOLLOW(3, TreeOperations::follow),
+    MOVE(3, TreeOperations::move),
+    COPY(3, TreeOperations::copy),
+    DELETE(9, TreeOperations::delete),
+    FLUSH(2, FileOperations::flush),
+    SECOND_HANDLE(4, FileOperations::secondHandle),
+    REOPEN_ONE(1, FileOperations::reopenOne),
+    REOPEN_ALL(1, FileOperations::reopenAll);
+
+    private static final List<Operation> WEIGHTED = Stream.of(values())
+            .flatMap(each -> Collections.nCopies(each.weight, each).stream())
+            .toList();
+
+    private final int weight;
+    final BiConsumer<World, Dice> action;
+
+    Operation(int weight, BiConsumer<World, Dice> action) {
+        this.weight = weight;
+        this.action = action;
+    }
+
+    static Operation draw(Dice dice) {
+        return dice.of(WEIGHTED);
+    }
+}

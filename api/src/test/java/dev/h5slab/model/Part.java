@@ -1,0 +1,105 @@
+package dev.h5slab.model;
+
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A selection, beside the row-major indexes of its elements and its shape, worked out without the library. */
+record Part(Selection selection, int[] indexes, Shape shape) {
+    static Part all(Shape extent) {
+        return new Part(
+                Selection.all(), IntStream.range(0, (int) extent.elementCount()).toArray(), extent);
+    }
+
+    static Part draw(Dice dice, Shape extent, boolean mayRepeat) {
+        if (extent.rank() == 0 || extent.elementCount() == 0) {
+            return all(extent);
+        }
+        return switch (dice.below(8)) {
+            case 0, 1 -> all(extent);
+            case 2 -> points(dice, extent, mayRepeat);
+            case 3 -> union(slab(dice, extent), slab(dice, extent), extent);
+            default -> slab(dice, extent);
+        };
+    }
+
+    static Part slab(Dice dice, Shape extent) {
+        Slice[] slices = new Slice[extent.rank()];
+        Arrays.setAll(slices, axis -> {
+            int length = (int) extent.length(axis);
+            int start = dice.oneIn(3) ? 0 : dice.below(length);
+            int block = dice.oneIn(4) ? dice.between(1, Math.min(3, length - start)) : 1;
+            int stride = block + (dice.oneIn(3) ? dice.between(1, 2) : 0);
+            int most = (length - start - block) / stride + 1;
+            return Slice.of(start, stride, dice.oneIn(3) ? most : dice.between(1, most), block);
+        });
+        return of(extent, slices);
+    }
+
+    /** An element outside the extent has the index -1. */
+    static Part of(Shape extent, Slice... slices) {
+        Shape shape = Shape.of(Stream.of(slices)
+                .mapToLong(slice -> slice.count() * slice.block())
+                .toArray());
+        int[] indexes = new int[(int) shape.elementCount()];
+        Arrays.setAll(indexes, k -> {
+            long[] at = coordinates(shape, k);
+            Arrays.setAll(at, axis -> {
+                Slice slice = slices[axis];
+                return slice.start() + at[axis] / slice.block() * slice.stride() + at[axis] % slice.block();
+            });
+            return index(extent, at);
+        });
+        return new Part(Selection.of(slices), indexes, shape);
+    }
+
+    private static Part points(Dice dice, Shape extent, boolean mayRepeat) {
+        IntStream drawn = IntStream.generate(() -> dice.below((int) extent.elementCount()))
+                .limit(dice.between(1, 8));
+        int[] indexes = (mayRepeat ? drawn : drawn.distinct()).toArray();
+        long[][] points = IntStream.of(indexes)
+                .mapToObj(index -> coordinates(extent, index))
+                .toArray(long[][]::new);
+        return new Part(Selection.points(points), indexes, Shape.of(indexes.length));
+    }
+
+    private static Part union(Part first, Part second, Shape extent) {
+        int[] indexes = IntStream.concat(IntStream.of(first.indexes), IntStream.of(second.indexes))
+                .distinct()
+                .sorted()
+                .toArray();
+        Selection union = first.selection.union(second.selection);
+        // A union that happens to be regular keeps its axes.
+        return new Part(union, indexes, union.within(extent).shape());
+    }
+
+    static long[] coordinates(Shape extent, int index) {
+        long[] at = new long[extent.rank()];
+        long rest = index;
+        for (int axis = at.length - 1; axis >= 0; axis--) {
+            at[axis] = rest % extent.length(axis);
+            rest /= extent.length(axis);
+        }
+        return at;
+    }
+
+    /** Returns the row-major index of an element, or -1 if it lies outside. */
+    static int index(Shape extent, long[] at) {
+        long index = 0;
+        for (int axis = 0; axis < at.length; axis++) {
+            if (at[axis] >= extent.length(axis)) {
+                return -1;
+            }
+            index = index * extent.length(axis) + at[axis];
+        }
+        return (int) index;
+    }
+
+    @Override
+    public String toString() {
+        return selection.toString();
+    }
+}

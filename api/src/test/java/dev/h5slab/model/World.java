@@ -1,0 +1,124 @@
+package dev.h5slab.model;
+
+import dev.h5slab.Hdf5File;
+import dev.h5slab.Node;
+import dev.h5slab.model.ModelFile.Handle;
+import dev.h5slab.model.ModelFile.Place;
+import dev.h5slab.storage.FileOptions;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Two real files beside their models, and the ways in which an operation reaches an object in them. */
+final class World implements AutoCloseable {
+    /** Few, so that a name is often used again for another object. */
+    private static final List<String> NAMES = List.of("a", "b", "c", "d", "e", "f", "g", "h", "i", "größe");
+
+    final Path folder;
+    final List<ModelFile> files = new ArrayList<>();
+    private final Consumer<String> journal;
+
+    World(Path folder, Dice dice, Consumer<String> journal) {
+        this.folder = folder;
+        this.journal = journal;
+        for (String name : List.of("one.h5", "two.h5")) {
+            FileOptions options = FileOptions.defaults();
+            options = dice.oneIn(2) ? options.withSwmr() : options;
+            options = dice.oneIn(3) ? options.withCreationOrder() : options;
+            options = dice.oneIn(4) ? options.withUserBlock(new byte[] {1}) : options;
+            options = dice.oneIn(4) ? options.withChunkCache(dice.of(List.of(0, 256))) : options;
+            log(
+                    "create %s: swmr %s, creation order %s, user block %s, chunk cache %s",
+                    name,
+                    options.swmr(),
+                    options.creationOrder(),
+                    options.userBlock().length > 0,
+                    options.chunkCache());
+            var file = new ModelFile(folder.resolve(name), options);
+            file.handles.add(new Handle("first", Hdf5File.create(file.path, options), new HashMap<>()));
+            files.add(file);
+        }
+    }
+
+    /** Notes what is about to be done. */
+    void log(String format, Object... arguments) {
+        journal.accept(format.formatted(arguments));
+    }
+
+    Stream<Place> places() {
+        return files.stream().flatMap(ModelFile::places);
+    }
+
+    Optional<Place> any(Dice dice, Predicate<Place> wanted) {
+        return dice.pick(places().filter(wanted), Place::id);
+    }
+
+    Optional<Place> dataset(Dice dice, Predicate<ModelDataset> wanted) {
+        return any(dice, place -> place.node() instanceof ModelDataset dataset && wanted.test(dataset));
+    }
+
+    /** A name that is free in a group. */
+    record Slot(Place parent, String name) {
+        String path() {
+            return parent.child(name);
+        }
+
+        ModelFile file() {
+            return parent.file();
+        }
+
+        void put(ModelGroup.Entry entry) {
+            ((ModelGroup) parent.node()).links.put(name, entry);
+        }
+
+        @Override
+        public String toString() {
+            return file().name() + ":" + path();
+        }
+    }
+
+    Optional<Slot> freeSlot(Dice dice, Predicate<Place> allowed) {
+        String name = dice.of(NAMES);
+        return any(
+                        dice,
+                        place -> place.node() instanceof ModelGroup group
+                                && !group.links.containsKey(name)
+                                && allowed.test(place))
+                .map(parent -> new Slot(parent, name));
+    }
+
+    Handle handle(Dice dice, ModelFile file, boolean toWrite) {
+        Handle handle = dice.pick(
+                        file.handles.stream()
+                                .filter(each -> !toWrite || each.file().isWritable()),
+                        each -> each.name().hashCode())
+                .orElseThrow();
+        if (file.handles.size() > 1) {
+            log("  (through the %s handle of %s)", handle.name(), file.name());
+        }
+        return handle;
+    }
+
+    /** Returns the real node: one that an earlier step took, however it has been moved since, or a new one. */
+    Node node(Dice dice, Place place, boolean toWrite) {
+        Handle handle = handle(dice, place.file(), toWrite);
+        if (dice.oneIn(3)) {
+            return handle.file().node(place.path());
+        }
+        return handle.held().computeIfAbsent(place.node(), _ -> handle.file().node(place.path()));
+    }
+
+    @Override
+    public void close() {
+        try {
+            files.getFirst().closeAll();
+        } finally {
+            files.getLast().closeAll();
+        }
+    }
+}
