@@ -1,14 +1,32 @@
 package dev.h5slab.internal.codec;
 
-import dev.h5slab.internal.codec.Workspace.Slot;
+import dev.h5slab.internal.codec.compress.Bzip2;
+import dev.h5slab.internal.codec.compress.Deflate;
+import dev.h5slab.internal.codec.compress.FormatException;
+import dev.h5slab.internal.codec.compress.Lzf;
+import dev.h5slab.internal.codec.compress.OutOfRoomException;
+import dev.h5slab.internal.codec.compress.Zstd;
+import dev.h5slab.internal.codec.filter.BitshuffleCodec;
+import dev.h5slab.internal.codec.filter.BloscCodec;
+import dev.h5slab.internal.codec.filter.Codec;
+import dev.h5slab.internal.codec.filter.CompressorCodec;
+import dev.h5slab.internal.codec.filter.Fletcher32Codec;
+import dev.h5slab.internal.codec.filter.Lz4Codec;
+import dev.h5slab.internal.codec.filter.Parameters;
+import dev.h5slab.internal.codec.filter.ShuffleCodec;
+import dev.h5slab.internal.codec.scratch.Scratch;
+import dev.h5slab.internal.codec.scratch.Scratch.Slot;
 import dev.h5slab.storage.Filter;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /** The filters that are implemented here, by id. No codec's library loads before a chunk needs it. */
 public final class Codecs {
-    private static final List<Integer> IN_LIBHDF5 = List.of(Deflate.ID, Shuffle.ID, Fletcher32.ID);
-    private static final List<Integer> REGISTERED = List.of(Zstd.ID, Lz4.ID, Bitshuffle.ID, Lzf.ID, Blosc.ID, Bzip2.ID);
+    private static final List<Integer> IN_LIBHDF5 = List.of(Deflate.ID, ShuffleCodec.ID, Fletcher32Codec.ID);
+    private static final List<Integer> REGISTERED =
+            List.of(Zstd.ID, Lz4Codec.ID, BitshuffleCodec.ID, Lzf.ID, BloscCodec.ID, Bzip2.ID);
+    private static final int LZF_FILTER_VERSION = 4;
+    private static final int LZF_VERSION = 0x0105;
     private static final long FIRST_GUESS_BYTES = 1 << 20;
     private static final long MAX_BELIEVED_BYTES = 1 << 27;
     private static final long MAX_BELIEVED_RATIO = 256;
@@ -26,10 +44,10 @@ public final class Codecs {
             checkSize(chunkBytes, Codec.MAX_CHUNK_BYTES);
         }
         return switch (filter.id()) {
-            case Shuffle.ID -> Filter.of(Shuffle.ID, (int) elementSize);
-            case Bitshuffle.ID -> Bitshuffle.forDataset(filter, (int) elementSize);
-            case Lzf.ID -> Lzf.forDataset((int) chunkBytes);
-            case Blosc.ID -> Blosc.forDataset(filter, (int) elementSize, (int) chunkBytes);
+            case ShuffleCodec.ID -> Filter.of(ShuffleCodec.ID, (int) elementSize);
+            case BitshuffleCodec.ID -> BitshuffleCodec.forDataset(filter, (int) elementSize);
+            case Lzf.ID -> Filter.of(Lzf.ID, LZF_FILTER_VERSION, LZF_VERSION, (int) chunkBytes);
+            case BloscCodec.ID -> BloscCodec.forDataset(filter, (int) elementSize, (int) chunkBytes);
             default -> filter;
         };
     }
@@ -42,9 +60,14 @@ public final class Codecs {
      */
     public static MemorySegment apply(Filter filter, boolean decode, MemorySegment input, Workspace workspace) {
         checkSize(input.byteSize(), decode ? Codec.MAX_STORED_BYTES : Codec.MAX_CHUNK_BYTES);
+        Scratch scratch = workspace.scratch;
         Codec codec = of(filter, 0);
-        MemorySegment safe = workspace.safeForNativeCode(input, Slot.ODD);
-        return decode ? decodeGrowing(codec, safe, workspace) : encode(codec, safe, Slot.EVEN, workspace);
+        MemorySegment safe = scratch.safeForNativeCode(input, Slot.ODD);
+        try {
+            return decode ? decodeGrowing(codec, safe, scratch) : encode(codec, safe, Slot.EVEN, scratch);
+        } catch (FormatException e) {
+            throw new CodecException(e);
+        }
     }
 
     /**
@@ -52,7 +75,7 @@ public final class Codecs {
      * checking its size, and LZF is the one compressor whose damaged data can come out short unnoticed.
      */
     public static long leastCapacity(Filter filter) {
-        return filter.id() == Lzf.ID ? Lzf.chunkBytes(filter) : 0;
+        return filter.id() == Lzf.ID ? Integer.toUnsignedLong(Parameters.get(filter, 2, 0)) : 0;
     }
 
     static boolean supports(Filter filter) {
@@ -60,26 +83,30 @@ public final class Codecs {
     }
 
     static Codec of(Filter filter, long elementSize) {
-        return switch (filter.id()) {
-            case Deflate.ID -> new Unframed(new Deflate(Parameters.get(filter, 0, 6)));
-            case Shuffle.ID -> new Shuffle(Parameters.elementSize(filter, 0, elementSize));
-            case Fletcher32.ID -> new Fletcher32();
-            case Zstd.ID -> new Unframed(new Zstd(Parameters.get(filter, 0, 3)));
-            case Lz4.ID -> Lz4.of(filter);
-            case Bitshuffle.ID -> Bitshuffle.of(filter, elementSize);
-            case Lzf.ID -> new Unframed(new Lzf());
-            case Blosc.ID -> Blosc.of(filter);
-            case Bzip2.ID -> new Unframed(new Bzip2(Parameters.get(filter, 0, 9)));
-            default -> throw new CodecException("There is no built-in codec for filter " + filter.id());
-        };
+        try {
+            return switch (filter.id()) {
+                case Deflate.ID -> new CompressorCodec(new Deflate(Parameters.get(filter, 0, 6)));
+                case ShuffleCodec.ID -> new ShuffleCodec(Parameters.elementSize(filter, 0, elementSize));
+                case Fletcher32Codec.ID -> new Fletcher32Codec();
+                case Zstd.ID -> new CompressorCodec(new Zstd(Parameters.get(filter, 0, 3)));
+                case Lz4Codec.ID -> Lz4Codec.of(filter);
+                case BitshuffleCodec.ID -> BitshuffleCodec.of(filter, elementSize);
+                case Lzf.ID -> new CompressorCodec(new Lzf());
+                case BloscCodec.ID -> BloscCodec.of(filter);
+                case Bzip2.ID -> new CompressorCodec(new Bzip2(Parameters.get(filter, 0, 9)));
+                default -> throw new CodecException("There is no built-in codec for filter " + filter.id());
+            };
+        } catch (FormatException e) {
+            throw new CodecException(e);
+        }
     }
 
-    static MemorySegment encode(Codec codec, MemorySegment raw, Slot slot, Workspace workspace) {
-        MemorySegment stored = workspace.scratch(slot, Math.min(codec.bound(raw.byteSize()), Codec.MAX_STORED_BYTES));
+    static MemorySegment encode(Codec codec, MemorySegment raw, Slot slot, Scratch scratch) {
+        MemorySegment stored = scratch.buffer(slot, Math.min(codec.bound(raw.byteSize()), Codec.MAX_STORED_BYTES));
         try {
-            return stored.asSlice(0, codec.encode(raw, stored, workspace));
-        } catch (OutOfRoom e) {
-            throw new CodecException("The chunk grows past 2 GiB when it is encoded; use smaller chunks", e);
+            return stored.asSlice(0, codec.encode(raw, stored, scratch));
+        } catch (OutOfRoomException e) {
+            throw new FormatException("The chunk grows past 2 GiB when it is encoded; use smaller chunks", e);
         }
     }
 
@@ -91,15 +118,15 @@ public final class Codecs {
     }
 
     /** A header is believed only within bounds. Past them the buffer grows only after real output has filled it. */
-    private static MemorySegment decodeGrowing(Codec codec, MemorySegment stored, Workspace workspace) {
+    private static MemorySegment decodeGrowing(Codec codec, MemorySegment stored, Scratch scratch) {
         long believed = Math.min(
                 codec.claimedBytes(stored), Math.min(MAX_BELIEVED_BYTES, MAX_BELIEVED_RATIO * stored.byteSize()));
         long room = Math.max(believed, Math.max(FIRST_GUESS_BYTES, 4 * stored.byteSize()));
         while (true) {
-            MemorySegment raw = workspace.scratch(Slot.EVEN, Math.min(room, Codec.MAX_CHUNK_BYTES));
+            MemorySegment raw = scratch.buffer(Slot.EVEN, Math.min(room, Codec.MAX_CHUNK_BYTES));
             try {
-                return raw.asSlice(0, codec.decode(stored, raw, workspace));
-            } catch (OutOfRoom e) {
+                return raw.asSlice(0, codec.decode(stored, raw, scratch));
+            } catch (OutOfRoomException e) {
                 if (room >= Codec.MAX_CHUNK_BYTES) {
                     throw e;
                 }

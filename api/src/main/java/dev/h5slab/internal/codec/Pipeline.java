@@ -1,8 +1,12 @@
 package dev.h5slab.internal.codec;
 
-import dev.h5slab.internal.codec.Workspace.Slot;
+import dev.h5slab.internal.codec.compress.FormatException;
+import dev.h5slab.internal.codec.filter.Codec;
+import dev.h5slab.internal.codec.scratch.Scratch;
+import dev.h5slab.internal.codec.scratch.Scratch.Slot;
 import dev.h5slab.storage.Filter;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -53,7 +57,11 @@ public final class Pipeline {
         if (!filters.isEmpty()) {
             Codecs.checkSize(chunkBytes, MAX_CHUNK_BYTES);
         }
-        return new Pipeline(filters.stream().map(f -> Codecs.of(f, elementSize)).toList(), chunkBytes);
+        var codecs = new ArrayList<Codec>();
+        for (Filter filter : filters) {
+            codecs.add(Codecs.of(filter, elementSize));
+        }
+        return new Pipeline(codecs, chunkBytes);
     }
 
     /**
@@ -73,11 +81,19 @@ public final class Pipeline {
         if (target.isReadOnly()) {
             throw new IllegalArgumentException("The target is read-only");
         }
+        try {
+            return checkDecoded(undoFilters(stored, filterMask, target, workspace.scratch), leastBytes);
+        } catch (FormatException e) {
+            throw new CodecException(e);
+        }
+    }
+
+    private long undoFilters(MemorySegment stored, int filterMask, MemorySegment target, Scratch scratch) {
         int last = Integer.numberOfTrailingZeros(~filterMask);
         MemorySegment data = stored;
         if (last < codecs.size()) {
             Codecs.checkSize(stored.byteSize(), Codec.MAX_STORED_BYTES);
-            data = workspace.safeForNativeCode(stored, Slot.EVEN);
+            data = scratch.safeForNativeCode(stored, Slot.EVEN);
         }
         // Starting with the odd slot lets the input be this workspace's own result from encode, which is in the even.
         Slot slot = Slot.ODD;
@@ -86,14 +102,14 @@ public final class Pipeline {
                 continue;
             }
             Codec codec = codecs.get(i);
-            if (i == last && (!codec.lendsRawSide() || Workspace.isSafeForNativeCode(target))) {
-                return checkDecoded(codec.decode(data, target, workspace), leastBytes);
+            if (i == last && (!codec.lendsRawSide() || Scratch.isSafeForNativeCode(target))) {
+                return codec.decode(data, target, scratch);
             }
-            MemorySegment raw = workspace.scratch(slot, i == last ? chunkBytes : rawLimits[i]);
-            data = raw.asSlice(0, codec.decode(data, raw, workspace));
+            MemorySegment raw = scratch.buffer(slot, i == last ? chunkBytes : rawLimits[i]);
+            data = raw.asSlice(0, codec.decode(data, raw, scratch));
             slot = slot.other();
         }
-        checkDecoded(data.byteSize(), leastBytes);
+        checkDecoded(data.byteSize(), 0);
         target.copyFrom(data);
         return data.byteSize();
     }
@@ -109,11 +125,15 @@ public final class Pipeline {
         Slot slot = codecs.size() % 2 == 0 ? Slot.ODD : Slot.EVEN;
         MemorySegment data = chunk;
         if (codecs.isEmpty() || codecs.getFirst().lendsRawSide()) {
-            data = workspace.safeForNativeCode(chunk, slot.other());
+            data = workspace.scratch.safeForNativeCode(chunk, slot.other());
         }
-        for (Codec codec : codecs) {
-            data = Codecs.encode(codec, data, slot, workspace);
-            slot = slot.other();
+        try {
+            for (Codec codec : codecs) {
+                data = Codecs.encode(codec, data, slot, workspace.scratch);
+                slot = slot.other();
+            }
+        } catch (FormatException e) {
+            throw new CodecException(e);
         }
         return data;
     }

@@ -1,128 +1,21 @@
 package dev.h5slab.internal.codec;
 
-import dev.h5slab.internal.memory.Buffer;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.util.EnumMap;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Queue;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import dev.h5slab.internal.codec.scratch.Scratch;
 
-/**
- * The scratch memory and codec contexts for encoding and decoding, used by one thread at a time.
- *
- * <p>They come from bounded pools rather than thread-locals, so a million virtual threads leave nothing behind.
- */
+/** What one thread at a time needs to encode and decode chunks, on loan from bounded pools. */
 public final class Workspace implements AutoCloseable {
-    /** What a scratch buffer is for. Uses that overlap in time have different slots. */
-    enum Slot {
-        /** The stages of a pipeline write to this slot and the next by turns. */
-        EVEN,
-        ODD,
-        /** One shuffled block, before compression. */
-        BLOCK,
-        /** One compressed block, before it is known to be worth keeping. */
-        TRIAL,
-        /** One compressed block, before translation to another format. */
-        DRAFT;
+    final Scratch scratch = Scratch.take();
 
-        Slot other() {
-            return this == EVEN ? ODD : EVEN;
-        }
-    }
-
-    /** State that is costly to make, and so outlives a workspace. */
-    interface Context {
-        /** Lets go of whatever is too large to keep while idle. */
-        default void trim() {}
-
-        /** Frees native memory. */
-        default void free() {}
-    }
-
-    private static final MemorySegment.Scope GLOBAL = Arena.global().scope();
-    private static final Queue<Map<Class<?>, Context>> IDLE =
-            new ArrayBlockingQueue<>(4 + 2 * Runtime.getRuntime().availableProcessors());
-
-    private final Map<Slot, Buffer> buffers = new EnumMap<>(Slot.class);
-    private @Nullable Map<Class<?>, Context> contexts;
-
-    private Workspace(Map<Class<?>, Context> contexts) {
-        this.contexts = contexts;
-    }
+    private Workspace() {}
 
     /** Borrows a workspace, without waiting. */
     public static Workspace take() {
-        Map<Class<?>, Context> idle = IDLE.poll();
-        return new Workspace(idle != null ? idle : new HashMap<>());
-    }
-
-    /**
-     * Whether a library may be given the segment's address. JNI does not keep an arena open, so this holds only for
-     * memory that nobody else can free: the global scope and our own buffers.
-     */
-    static boolean isSafeForNativeCode(MemorySegment segment) {
-        return segment.isNative()
-                && !segment.isMapped()
-                && (segment.scope().equals(GLOBAL) || Buffer.isPooled(segment));
-    }
-
-    /** Memory with undefined contents, valid until the slot is next asked for. */
-    MemorySegment scratch(Slot slot, long bytes) {
-        open();
-        Buffer buffer = buffers.get(slot);
-        if (buffer == null) {
-            buffer = Buffer.take(bytes);
-            buffers.put(slot, buffer);
-        }
-        return buffer.resize(bytes);
-    }
-
-    /** How much scratch memory was last asked for, over all slots. */
-    long scratchBytes() {
-        return buffers.values().stream().mapToLong(b -> b.segment().byteSize()).sum();
-    }
-
-    /** The segment itself if it is safe for native code, or else a copy in the slot. */
-    MemorySegment safeForNativeCode(MemorySegment segment, Slot slot) {
-        return isSafeForNativeCode(segment)
-                ? segment
-                : scratch(slot, segment.byteSize()).copyFrom(segment);
-    }
-
-    <T extends Context> T context(Class<T> type, Supplier<T> factory) {
-        Map<Class<?>, Context> all = open();
-        Context context = all.get(type);
-        if (context == null) {
-            context = factory.get();
-            all.put(type, context);
-        }
-        return type.cast(context);
+        return new Workspace();
     }
 
     /** Returns everything to the pools. Closing again does nothing. */
     @Override
     public void close() {
-        Map<Class<?>, Context> all = contexts;
-        if (all == null) {
-            return;
-        }
-        contexts = null;
-        buffers.values().forEach(Buffer::close);
-        all.values().forEach(Context::trim);
-        if (!IDLE.offer(all)) {
-            all.values().forEach(Context::free);
-        }
-    }
-
-    private Map<Class<?>, Context> open() {
-        Map<Class<?>, Context> all = contexts;
-        if (all == null) {
-            throw new IllegalStateException("The workspace is closed");
-        }
-        return all;
+        scratch.close();
     }
 }

@@ -60,7 +60,7 @@ class DamagedChunksTest {
             for (int round = 0; round < ROUNDS; round++) {
                 MemorySegment stored = MemorySegment.ofArray(damage(vector.stored()));
                 refusals(vector, () -> Codecs.apply(vector.filters().getLast(), true, stored, workspace));
-                assertThat(workspace.scratchBytes()).as(vector.name()).isLessThan(40 << 20);
+                assertThat(workspace.scratch.scratchBytes()).as(vector.name()).isLessThan(40 << 20);
             }
         }
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
+import dev.h5slab.internal.codec.filter.BitshuffleCodec;
 import dev.h5slab.internal.memory.Buffer;
 import dev.h5slab.storage.Filter;
 import java.io.ByteArrayInputStream;
@@ -142,7 +143,7 @@ class PipelineTest {
         assertThatThrownBy(() -> Pipeline.of(List.of(Filter.lz4()), 4, 1L << 31))
                 .isInstanceOf(CodecException.class)
                 .hasMessageContaining("at most 2113929216 bytes");
-        assertThatThrownBy(() -> Pipeline.of(List.of(Filter.of(Bitshuffle.ID, 0, 4, 4, 12, 2)), 4, 64))
+        assertThatThrownBy(() -> Pipeline.of(List.of(Filter.of(BitshuffleCodec.ID, 0, 4, 4, 12, 2)), 4, 64))
                 .isInstanceOf(CodecException.class)
                 .hasMessageContaining("multiple of 8");
     }

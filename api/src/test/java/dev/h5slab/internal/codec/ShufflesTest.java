@@ -2,6 +2,7 @@ package dev.h5slab.internal.codec;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
+import dev.h5slab.internal.codec.filter.BitshuffleCodec;
 import dev.h5slab.storage.Filter;
 import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,7 +32,7 @@ class ShufflesTest {
     @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 16, 31, 32, 33, 255, 256, 257, 258, 260, 515})
     void bitsGoWhereTheDefinitionSays(int width) {
         Random random = new Random(width);
-        Filter oneBlock = Filter.of(Bitshuffle.ID, 1 << 20, 0);
+        Filter oneBlock = Filter.of(BitshuffleCodec.ID, 1 << 20, 0);
         for (int count : COUNTS) {
             if (count * width < 200_000) {
                 byte[] raw = Samples.noise(random, count * width);

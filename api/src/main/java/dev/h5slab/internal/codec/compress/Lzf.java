@@ -1,33 +1,22 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.compress;
 
 import com.ning.compress.BufferRecycler;
 import com.ning.compress.lzf.LZFChunk;
 import com.ning.compress.lzf.LZFException;
 import com.ning.compress.lzf.impl.VanillaChunkDecoder;
 import com.ning.compress.lzf.impl.VanillaChunkEncoder;
-import dev.h5slab.storage.Filter;
+import dev.h5slab.internal.codec.scratch.Scratch;
 import java.nio.ByteBuffer;
 
 /**
  * h5py's LZF filter: one bare LZF stream. compress-lzf works on arrays, and in pieces of 64 KiB with headers, which
  * are dropped here. Its plain Java classes are used, since the others call {@code sun.misc.Unsafe}.
  */
-final class Lzf implements Compressor {
-    static final int ID = 32000;
+public final class Lzf implements Compressor {
+    public static final int ID = 32000;
 
-    private static final int FILTER_VERSION = 4;
-    private static final int LZF_VERSION = 0x0105;
     private static final int MAX_LITERALS = 32;
     private static final int MAX_DISTANCE = 8192;
-
-    static Filter forDataset(int chunkBytes) {
-        return Filter.of(ID, FILTER_VERSION, LZF_VERSION, chunkBytes);
-    }
-
-    /** What the filter states, or 0. */
-    static long chunkBytes(Filter filter) {
-        return Integer.toUnsignedLong(Parameters.get(filter, 2, 0));
-    }
 
     @Override
     public String name() {
@@ -35,14 +24,14 @@ final class Lzf implements Compressor {
     }
 
     @Override
-    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
-        Encoder encoder = workspace.context(Encoder.class, Encoder::new);
+    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        Encoder encoder = scratch.context(Encoder.class, Encoder::new);
         int size = 0;
         for (int done = 0; done < length; ) {
             int piece = Math.min(LZFChunk.MAX_CHUNK_LEN, length - done);
             in.get(from + done, encoder.raw, 0, piece);
             int bytes = encoder.encode(piece);
-            OutOfRoom.check(name(), (long) size + bytes, room);
+            OutOfRoomException.check(name(), (long) size + bytes, room);
             out.put(to + size, encoder.packed, encoder.start, bytes);
             size += bytes;
             done += piece;
@@ -51,8 +40,8 @@ final class Lzf implements Compressor {
     }
 
     @Override
-    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
-        Decoder decoder = workspace.context(Decoder.class, Decoder::new);
+    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        Decoder decoder = scratch.context(Decoder.class, Decoder::new);
         int size = 0;
         int end = 0;
         for (int done = 0; done < length; ) {
@@ -63,7 +52,7 @@ final class Lzf implements Compressor {
             in.get(from + done, decoder.packed, start, available);
             done += decoder.decode(start, start + available, kept) - start;
             end = decoder.end;
-            OutOfRoom.check(name(), (long) size + end - kept, room);
+            OutOfRoomException.check(name(), (long) size + end - kept, room);
             out.put(to + size, decoder.window, kept, end - kept);
             size += end - kept;
         }
@@ -82,7 +71,7 @@ final class Lzf implements Compressor {
         return end;
     }
 
-    private static final class Encoder implements Workspace.Context {
+    private static final class Encoder implements Scratch.Context {
         final byte[] raw = new byte[LZFChunk.MAX_CHUNK_LEN];
         final byte[] packed = new byte[raw.length + raw.length / 16];
         int start;
@@ -104,7 +93,7 @@ final class Lzf implements Compressor {
     }
 
     /** Decodes through a sliding window, so that the heap need not hold a chunk. */
-    private static final class Decoder implements Workspace.Context {
+    private static final class Decoder implements Scratch.Context {
         final byte[] packed = new byte[1 << 16];
         final byte[] window = new byte[1 << 17];
         int end;
@@ -133,12 +122,12 @@ final class Lzf implements Compressor {
                 position += bytes;
             }
             if (at == start) {
-                throw new CodecException("The LZF data is cut short");
+                throw new FormatException("The LZF data is cut short");
             }
             try {
                 library.decodeChunk(packed, 0, at, window, 0, position);
             } catch (LZFException e) {
-                throw new CodecException("The LZF data is damaged: " + e.getMessage(), e);
+                throw new FormatException("The LZF data is damaged: " + e.getMessage(), e);
             }
             end = position;
             return at;

@@ -1,6 +1,13 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.filter;
 
-import dev.h5slab.internal.codec.Workspace.Slot;
+import dev.h5slab.internal.codec.compress.Compressor;
+import dev.h5slab.internal.codec.compress.FormatException;
+import dev.h5slab.internal.codec.compress.Lz4Block;
+import dev.h5slab.internal.codec.compress.OutOfRoomException;
+import dev.h5slab.internal.codec.compress.Zstd;
+import dev.h5slab.internal.codec.scratch.Scratch;
+import dev.h5slab.internal.codec.scratch.Scratch.Slot;
+import dev.h5slab.internal.codec.shuffle.Shuffler;
 import dev.h5slab.storage.Filter;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -12,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * compressor, a 64-bit size and a 32-bit block size in bytes come first, and each block follows its 32-bit length, all
  * big-endian.
  */
-record Bitshuffle(
+public record BitshuffleCodec(
         int elementSize, long blockElements, @Nullable Compressor compressor) implements Codec {
-    static final int ID = 32008;
+    public static final int ID = 32008;
 
     private static final String NAME = "bitshuffle";
     private static final int HEADER = 12;
@@ -26,20 +33,20 @@ record Bitshuffle(
     private static final int COMPRESSOR = 4;
     private static final int LEVEL = 5;
 
-    static Bitshuffle of(Filter filter, long datasetElementSize) {
+    public static BitshuffleCodec of(Filter filter, long datasetElementSize) {
         int elementSize = Parameters.elementSize(filter, ELEMENT_SIZE, datasetElementSize);
         int code = Parameters.get(filter, COMPRESSOR, 0);
         Compressor compressor = switch (code) {
             case 0 -> null;
             case 2 -> Lz4Block.FAST;
             case 3 -> new Zstd(Parameters.get(filter, LEVEL, 3));
-            default -> throw new CodecException("The bitshuffle filter has an unknown compressor, " + code);
+            default -> throw new FormatException("The bitshuffle filter has an unknown compressor, " + code);
         };
-        return new Bitshuffle(
+        return new BitshuffleCodec(
                 elementSize, blockElements(Parameters.get(filter, BLOCK_ELEMENTS, 0), elementSize), compressor);
     }
 
-    static Filter forDataset(Filter filter, int elementSize) {
+    public static Filter forDataset(Filter filter, int elementSize) {
         int[] given = filter.parameters();
         int[] values = Arrays.copyOf(given, given.length > ELEMENT_SIZE ? given.length : BLOCK_ELEMENTS + given.length);
         if (given.length <= ELEMENT_SIZE) {
@@ -55,7 +62,7 @@ record Bitshuffle(
     /** The default is part of the format, since an uncompressed chunk does not state its block size. */
     private static long blockElements(long stated, int elementSize) {
         if (stated < 0 || stated % GROUP != 0) {
-            throw new CodecException("A bitshuffle block must have a multiple of 8 elements, but has " + stated);
+            throw new FormatException("A bitshuffle block must have a multiple of 8 elements, but has " + stated);
         }
         return stated != 0 ? stated : Math.max(128, 8192 / elementSize / GROUP * GROUP);
     }
@@ -86,30 +93,30 @@ record Bitshuffle(
     }
 
     @Override
-    public long encode(MemorySegment raw, MemorySegment stored, Workspace workspace) {
+    public long encode(MemorySegment raw, MemorySegment stored, Scratch scratch) {
         long size = raw.byteSize();
         long grouped = groupedBytes(size);
         long blockBytes = blockElements * elementSize;
-        BitPlanes planes = new BitPlanes(elementSize);
+        Shuffler planes = Shuffler.ofBits(elementSize);
         if (compressor == null) {
             for (long done = 0; done < grouped; done += blockBytes) {
-                planes.shuffle(raw, done, stored, done, Math.min(blockBytes, grouped - done) / elementSize, workspace);
+                planes.shuffle(raw, done, stored, done, Math.min(blockBytes, grouped - done), scratch);
             }
             return copyRest(raw, grouped, stored, grouped, size - grouped);
         }
         if (blockBytes > Integer.MAX_VALUE) {
-            throw new CodecException("A bitshuffle block cannot have " + blockBytes + " bytes; choose a smaller one");
+            throw new FormatException("A bitshuffle block cannot have " + blockBytes + " bytes; choose a smaller one");
         }
-        MemorySegment shuffled = workspace.scratch(Slot.BLOCK, Math.min(blockBytes, grouped));
+        MemorySegment shuffled = scratch.buffer(Slot.BLOCK, Math.min(blockBytes, grouped));
         ByteBuffer in = shuffled.asByteBuffer();
         ByteBuffer out = stored.asByteBuffer().putLong(0, size).putInt(Long.BYTES, (int) blockBytes);
         int at = HEADER;
         for (long done = 0; done < grouped; done += blockBytes) {
             int block = (int) Math.min(blockBytes, grouped - done);
-            planes.shuffle(raw, done, shuffled, 0, block / elementSize, workspace);
+            planes.shuffle(raw, done, shuffled, 0, block, scratch);
             int to = at + Integer.BYTES;
-            OutOfRoom.check(NAME, to, out.capacity());
-            int length = compressor.compress(in, 0, block, out, to, out.capacity() - to, workspace);
+            OutOfRoomException.check(NAME, to, out.capacity());
+            int length = compressor.compress(in, 0, block, out, to, out.capacity() - to, scratch);
             out.putInt(at, length);
             at = to + length;
         }
@@ -117,38 +124,38 @@ record Bitshuffle(
     }
 
     @Override
-    public long decode(MemorySegment stored, MemorySegment raw, Workspace workspace) {
+    public long decode(MemorySegment stored, MemorySegment raw, Scratch scratch) {
         if (compressor != null) {
-            return decodeCompressed(compressor, stored, raw, workspace);
+            return decodeCompressed(compressor, stored, raw, scratch);
         }
         long size = stored.byteSize();
-        OutOfRoom.check(NAME, size, raw.byteSize());
+        OutOfRoomException.check(NAME, size, raw.byteSize());
         long grouped = groupedBytes(size);
         long blockBytes = blockElements * elementSize;
-        BitPlanes planes = new BitPlanes(elementSize);
+        Shuffler planes = Shuffler.ofBits(elementSize);
         for (long done = 0; done < grouped; done += blockBytes) {
-            planes.unshuffle(stored, done, raw, done, Math.min(blockBytes, grouped - done) / elementSize, workspace);
+            planes.unshuffle(stored, done, raw, done, Math.min(blockBytes, grouped - done), scratch);
         }
         return copyRest(stored, grouped, raw, grouped, size - grouped);
     }
 
-    private long decodeCompressed(Compressor format, MemorySegment stored, MemorySegment raw, Workspace workspace) {
+    private long decodeCompressed(Compressor format, MemorySegment stored, MemorySegment raw, Scratch scratch) {
         ByteBuffer in = stored.asByteBuffer();
         Framing.require(NAME, in, 0, HEADER);
         long size = in.getLong(0);
         long blockBytes = blockElements(in.getInt(Long.BYTES) / elementSize, elementSize) * elementSize;
         Framing.checkHeader(NAME, size, blockBytes);
         long grouped = groupedBytes(size);
-        MemorySegment shuffled = workspace.scratch(Slot.BLOCK, Math.min(blockBytes, raw.byteSize()));
+        MemorySegment shuffled = scratch.buffer(Slot.BLOCK, Math.min(blockBytes, raw.byteSize()));
         ByteBuffer out = shuffled.asByteBuffer();
-        BitPlanes planes = new BitPlanes(elementSize);
+        Shuffler planes = Shuffler.ofBits(elementSize);
         int at = HEADER;
         for (long done = 0; done < grouped; done += blockBytes) {
             long block = Math.min(blockBytes, grouped - done);
             int length = Framing.blockLength(NAME, in, at);
-            format.decompressExactly(in, at + Integer.BYTES, length, out, 0, block, workspace);
-            OutOfRoom.check(NAME, done + block, raw.byteSize());
-            planes.unshuffle(shuffled, 0, raw, done, block / elementSize, workspace);
+            format.decompressExactly(in, at + Integer.BYTES, length, out, 0, block, scratch);
+            OutOfRoomException.check(NAME, done + block, raw.byteSize());
+            planes.unshuffle(shuffled, 0, raw, done, block, scratch);
             at += Integer.BYTES + length;
         }
         Framing.require(NAME, in, at, size - grouped);
@@ -158,14 +165,15 @@ record Bitshuffle(
     /** The bytes that are in whole groups of 8 elements. */
     private long groupedBytes(long size) {
         if (size % elementSize != 0) {
-            throw new CodecException("The bitshuffle filter needs whole elements of " + elementSize + " bytes, but has "
-                    + size + " bytes; the chunk is damaged, or an earlier filter changed its size");
+            throw new FormatException(
+                    "The bitshuffle filter needs whole elements of " + elementSize + " bytes, but has " + size
+                            + " bytes; the chunk is damaged, or an earlier filter changed its size");
         }
         return size - size % ((long) GROUP * elementSize);
     }
 
     private static long copyRest(MemorySegment in, long from, MemorySegment out, long to, long bytes) {
-        OutOfRoom.check(NAME, to + bytes, out.byteSize());
+        OutOfRoomException.check(NAME, to + bytes, out.byteSize());
         MemorySegment.copy(in, from, out, to, bytes);
         return to + bytes;
     }

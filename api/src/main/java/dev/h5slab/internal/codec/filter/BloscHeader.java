@@ -1,5 +1,8 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.filter;
 
+import dev.h5slab.internal.codec.compress.FormatException;
+import dev.h5slab.internal.codec.scratch.Scratch;
+import dev.h5slab.internal.codec.shuffle.Shuffler;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
@@ -19,16 +22,16 @@ record BloscHeader(int flags, int typeSize, int size, int blockSize) {
     private static final int MIN_STREAM_BYTES = 128;
 
     static BloscHeader read(ByteBuffer in) {
-        Framing.require(Blosc.NAME, in, 0, BYTES);
+        Framing.require(BloscCodec.NAME, in, 0, BYTES);
         int version = Byte.toUnsignedInt(in.get(0));
         BloscHeader header = new BloscHeader(
                 Byte.toUnsignedInt(in.get(2)), Byte.toUnsignedInt(in.get(3)), in.getInt(4), in.getInt(8));
         if (version < 1 || version > VERSION || header.has(RESERVED) || header.typeSize == 0) {
-            throw new CodecException("The header is damaged or is not Blosc 1: it has version " + version + ", flags "
+            throw new FormatException("The header is damaged or is not Blosc 1: it has version " + version + ", flags "
                     + header.flags + " and elements of " + header.typeSize + " bytes");
         }
-        Framing.checkHeader(Blosc.NAME, header.size, header.blockSize);
-        Framing.require(Blosc.NAME, in, 0, in.getInt(12));
+        Framing.checkHeader(BloscCodec.NAME, header.size, header.blockSize);
+        Framing.require(BloscCodec.NAME, in, 0, in.getInt(12));
         return header;
     }
 
@@ -56,33 +59,19 @@ record BloscHeader(int flags, int typeSize, int size, int blockSize) {
         return split ? typeSize : 1;
     }
 
-    void shuffle(MemorySegment raw, long from, MemorySegment block, int bytes, Workspace workspace) {
-        if (shufflesBytes()) {
-            new Shuffle(typeSize).shuffle(raw, from, block, 0, bytes, workspace);
-            return;
+    void shuffle(MemorySegment raw, long from, MemorySegment block, int bytes, Scratch scratch) {
+        shuffler(bytes).shuffle(raw, from, block, 0, bytes, scratch);
+    }
+
+    void unshuffle(MemorySegment block, MemorySegment raw, long to, int bytes, Scratch scratch) {
+        shuffler(bytes).unshuffle(block, 0, raw, to, bytes, scratch);
+    }
+
+    /** Blosc 1 shuffles the bits of a block only if it has a multiple of 8 elements. */
+    private Shuffler shuffler(int bytes) {
+        if (has(BYTE_SHUFFLE) && typeSize > 1) {
+            return Shuffler.ofBytes(typeSize);
         }
-        int moved = bitShuffledBytes(bytes);
-        new BitPlanes(typeSize).shuffle(raw, from, block, 0, moved / typeSize, workspace);
-        MemorySegment.copy(raw, from + moved, block, moved, bytes - moved);
-    }
-
-    void unshuffle(MemorySegment block, MemorySegment raw, long to, int bytes, Workspace workspace) {
-        if (shufflesBytes()) {
-            new Shuffle(typeSize).unshuffle(block, 0, raw, to, bytes, workspace);
-            return;
-        }
-        int moved = bitShuffledBytes(bytes);
-        new BitPlanes(typeSize).unshuffle(block, 0, raw, to, moved / typeSize, workspace);
-        MemorySegment.copy(block, moved, raw, to + moved, bytes - moved);
-    }
-
-    private boolean shufflesBytes() {
-        return has(BYTE_SHUFFLE) && typeSize > 1;
-    }
-
-    /** Blosc 1 leaves a block alone unless it has a multiple of 8 elements. */
-    private int bitShuffledBytes(int bytes) {
-        int count = bytes / typeSize;
-        return has(BIT_SHUFFLE) && count % Byte.SIZE == 0 ? count * typeSize : 0;
+        return has(BIT_SHUFFLE) && bytes / typeSize % Byte.SIZE == 0 ? Shuffler.ofBits(typeSize) : Shuffler.NONE;
     }
 }

@@ -1,12 +1,13 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.compress;
 
+import dev.h5slab.internal.codec.scratch.Scratch;
 import java.nio.ByteBuffer;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
 
 /** LZ4's block format, through liblz4. Effort 0 is the fast compressor, and the others are levels of LZ4HC. */
-record Lz4Block(int effort) implements Compressor {
-    static final Lz4Block FAST = new Lz4Block(0);
+public record Lz4Block(int effort) implements Compressor {
+    public static final Lz4Block FAST = new Lz4Block(0);
 
     /** No byte of LZ4 stands for more output than this. */
     private static final long MAX_RATIO = 255;
@@ -22,24 +23,24 @@ record Lz4Block(int effort) implements Compressor {
     }
 
     @Override
-    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
+    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
         try {
             return (effort == 0 ? Library.LZ4.fastCompressor() : Library.LZ4.highCompressor(effort))
                     .compress(in, from, length, out, to, room);
         } catch (LZ4Exception e) {
-            throw new OutOfRoom(name(), room);
+            throw new OutOfRoomException(name(), room);
         }
     }
 
     @Override
-    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
+    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
         try {
             return Library.LZ4.safeDecompressor().decompress(in, from, length, out, to, room);
         } catch (LZ4Exception e) {
             // liblz4 reports damage and a lack of room alike.
             throw room < MAX_RATIO * length
-                    ? new OutOfRoom(name(), room)
-                    : new CodecException("The LZ4 data is damaged", e);
+                    ? new OutOfRoomException(name(), room)
+                    : new FormatException("The LZ4 data is damaged", e);
         }
     }
 

@@ -1,9 +1,11 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.filter;
 
+import dev.h5slab.internal.codec.compress.Compressor;
+import dev.h5slab.internal.codec.scratch.Scratch;
 import java.lang.foreign.MemorySegment;
 
 /** A filter that stores a compressor's output as it is. */
-record Unframed(Compressor compressor) implements Codec {
+public record CompressorCodec(Compressor compressor) implements Codec {
     @Override
     public long bound(long rawBytes) {
         return compressor.bound(rawBytes);
@@ -20,7 +22,7 @@ record Unframed(Compressor compressor) implements Codec {
     }
 
     @Override
-    public long encode(MemorySegment raw, MemorySegment stored, Workspace workspace) {
+    public long encode(MemorySegment raw, MemorySegment stored, Scratch scratch) {
         return compressor.compress(
                 raw.asByteBuffer(),
                 0,
@@ -28,11 +30,11 @@ record Unframed(Compressor compressor) implements Codec {
                 stored.asByteBuffer(),
                 0,
                 (int) stored.byteSize(),
-                workspace);
+                scratch);
     }
 
     @Override
-    public long decode(MemorySegment stored, MemorySegment raw, Workspace workspace) {
+    public long decode(MemorySegment stored, MemorySegment raw, Scratch scratch) {
         return compressor.decompress(
                 stored.asByteBuffer(),
                 0,
@@ -40,6 +42,6 @@ record Unframed(Compressor compressor) implements Codec {
                 raw.asByteBuffer(),
                 0,
                 (int) raw.byteSize(),
-                workspace);
+                scratch);
     }
 }

@@ -1,22 +1,23 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.filter;
 
+import dev.h5slab.internal.codec.compress.FormatException;
 import dev.h5slab.storage.Filter;
 
 /** Reads a filter's stored values, of which a writer may leave out any at the end. */
-final class Parameters {
+public final class Parameters {
     private Parameters() {}
 
-    static int get(Filter filter, int index, int absent) {
+    public static int get(Filter filter, int index, int absent) {
         int[] values = filter.parameters();
         return index < values.length ? values[index] : absent;
     }
 
     /** The element size that the filter stores at the index, or else the dataset's, which is 0 if unknown. */
-    static int elementSize(Filter filter, int index, long ofDataset) {
+    public static int elementSize(Filter filter, int index, long ofDataset) {
         int stored = get(filter, index, 0);
         long size = stored == 0 ? ofDataset : Integer.toUnsignedLong(stored);
         if (size < 1 || size > Codec.MAX_CHUNK_BYTES) {
-            throw new CodecException("The " + filter.name() + " filter cannot work on elements of " + size + " bytes");
+            throw new FormatException("The " + filter.name() + " filter cannot work on elements of " + size + " bytes");
         }
         return (int) size;
     }

@@ -1,6 +1,15 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.filter;
 
-import dev.h5slab.internal.codec.Workspace.Slot;
+import dev.h5slab.internal.codec.compress.BloscLz;
+import dev.h5slab.internal.codec.compress.Compressor;
+import dev.h5slab.internal.codec.compress.Deflate;
+import dev.h5slab.internal.codec.compress.FormatException;
+import dev.h5slab.internal.codec.compress.Lz4Block;
+import dev.h5slab.internal.codec.compress.OutOfRoomException;
+import dev.h5slab.internal.codec.compress.Snappy;
+import dev.h5slab.internal.codec.compress.Zstd;
+import dev.h5slab.internal.codec.scratch.Scratch;
+import dev.h5slab.internal.codec.scratch.Scratch.Slot;
 import dev.h5slab.storage.Filter;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -12,8 +21,8 @@ import java.util.Arrays;
  * its 32-bit length, and a stream whose length equals its decoded size is stored as it is. The fields matter only to
  * encoding, since a chunk describes itself.
  */
-record Blosc(int typeSize, int level, int shuffle, int compressorCode) implements Codec {
-    static final int ID = 32001;
+public record BloscCodec(int typeSize, int level, int shuffle, int compressorCode) implements Codec {
+    public static final int ID = 32001;
     static final String NAME = "Blosc";
 
     private static final int FILTER_VERSION = 2;
@@ -27,15 +36,15 @@ record Blosc(int typeSize, int level, int shuffle, int compressorCode) implement
     private static final int ZLIB = 3;
     private static final int ZSTD = 4;
 
-    static Blosc of(Filter filter) {
-        return new Blosc(
+    public static BloscCodec of(Filter filter) {
+        return new BloscCodec(
                 typeSize(Parameters.get(filter, 2, 1)),
                 Math.clamp(Parameters.get(filter, 4, 5), 0, 9),
                 Parameters.get(filter, 5, 1),
                 Parameters.get(filter, 6, 0));
     }
 
-    static Filter forDataset(Filter filter, int elementSize, int chunkBytes) {
+    public static Filter forDataset(Filter filter, int elementSize, int chunkBytes) {
         int[] given = filter.parameters();
         int[] values = Arrays.copyOf(given, Math.max(4, given.length));
         values[0] = FILTER_VERSION;
@@ -66,9 +75,9 @@ record Blosc(int typeSize, int level, int shuffle, int compressorCode) implement
     }
 
     @Override
-    public long encode(MemorySegment raw, MemorySegment stored, Workspace workspace) {
+    public long encode(MemorySegment raw, MemorySegment stored, Scratch scratch) {
         int size = (int) raw.byteSize();
-        OutOfRoom.check(NAME, bound(size), stored.byteSize());
+        OutOfRoomException.check(NAME, bound(size), stored.byteSize());
         int format = compressorCode >= LZ4HC_CODE ? compressorCode - 1 : compressorCode;
         Compressor compressor = compressor(format);
         int flags = format << BloscHeader.FORMAT_SHIFT
@@ -76,7 +85,7 @@ record Blosc(int typeSize, int level, int shuffle, int compressorCode) implement
                 | (format == ZSTD ? BloscHeader.UNSPLIT : 0);
         BloscHeader header = new BloscHeader(flags, typeSize, size, blockSize(size));
         ByteBuffer out = stored.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
-        int length = level == 0 ? -1 : compressBlocks(header, compressor, raw, out, workspace);
+        int length = level == 0 ? -1 : compressBlocks(header, compressor, raw, out, scratch);
         if (length < 0) {
             header = new BloscHeader(flags | BloscHeader.UNCOMPRESSED, typeSize, size, header.blockSize());
             MemorySegment.copy(raw, 0, stored, BloscHeader.BYTES, size);
@@ -95,21 +104,20 @@ record Blosc(int typeSize, int level, int shuffle, int compressorCode) implement
 
     /** Returns the stored size, or -1 if that would be more than the uncompressed form takes. */
     private static int compressBlocks(
-            BloscHeader header, Compressor compressor, MemorySegment raw, ByteBuffer out, Workspace workspace) {
-        MemorySegment shuffled = workspace.scratch(Slot.BLOCK, header.blockSize());
+            BloscHeader header, Compressor compressor, MemorySegment raw, ByteBuffer out, Scratch scratch) {
+        MemorySegment shuffled = scratch.buffer(Slot.BLOCK, header.blockSize());
         ByteBuffer in = shuffled.asByteBuffer();
-        ByteBuffer trial = workspace
-                .scratch(Slot.TRIAL, compressor.bound(header.blockSize()))
-                .asByteBuffer();
+        ByteBuffer trial =
+                scratch.buffer(Slot.TRIAL, compressor.bound(header.blockSize())).asByteBuffer();
         int at = BloscHeader.BYTES + Integer.BYTES * header.blocks();
         for (int block = 0; block < header.blocks(); block++) {
             int start = at;
             int bytes = header.bytesOf(block);
-            header.shuffle(raw, (long) block * header.blockSize(), shuffled, bytes, workspace);
+            header.shuffle(raw, (long) block * header.blockSize(), shuffled, bytes, scratch);
             int stream = bytes / header.streams(bytes);
             for (int from = 0; from < bytes; from += stream) {
                 int length =
-                        Math.min(stream, compressor.compress(in, from, stream, trial, 0, trial.capacity(), workspace));
+                        Math.min(stream, compressor.compress(in, from, stream, trial, 0, trial.capacity(), scratch));
                 if ((long) at + Integer.BYTES + length > BloscHeader.BYTES + header.size()) {
                     return -1;
                 }
@@ -123,40 +131,34 @@ record Blosc(int typeSize, int level, int shuffle, int compressorCode) implement
     }
 
     @Override
-    public long decode(MemorySegment stored, MemorySegment raw, Workspace workspace) {
+    public long decode(MemorySegment stored, MemorySegment raw, Scratch scratch) {
         ByteBuffer in = stored.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
         BloscHeader header = BloscHeader.read(in);
         if (header.has(BloscHeader.UNCOMPRESSED)) {
             Framing.require(NAME, in, BloscHeader.BYTES, header.size());
-            OutOfRoom.check(NAME, header.size(), raw.byteSize());
+            OutOfRoomException.check(NAME, header.size(), raw.byteSize());
             MemorySegment.copy(stored, BloscHeader.BYTES, raw, 0, header.size());
             return header.size();
         }
         Framing.require(NAME, in, BloscHeader.BYTES, (long) Integer.BYTES * header.blocks());
         Compressor compressor = compressor(header.flags() >>> BloscHeader.FORMAT_SHIFT);
-        MemorySegment shuffled = workspace.scratch(Slot.BLOCK, Math.clamp(header.blockSize(), 0, (int) raw.byteSize()));
+        MemorySegment shuffled = scratch.buffer(Slot.BLOCK, Math.clamp(header.blockSize(), 0, (int) raw.byteSize()));
         ByteBuffer out = shuffled.asByteBuffer();
         for (int block = 0; block < header.blocks(); block++) {
             int bytes = header.bytesOf(block);
             int at = in.getInt(BloscHeader.BYTES + Integer.BYTES * block);
-            decompressBlock(compressor, in, at, out, bytes, header.streams(bytes), workspace);
+            decompressBlock(compressor, in, at, out, bytes, header.streams(bytes), scratch);
             long to = (long) block * header.blockSize();
-            OutOfRoom.check(NAME, to + bytes, raw.byteSize());
-            header.unshuffle(shuffled, raw, to, bytes, workspace);
+            OutOfRoomException.check(NAME, to + bytes, raw.byteSize());
+            header.unshuffle(shuffled, raw, to, bytes, scratch);
         }
         return header.size();
     }
 
     private static void decompressBlock(
-            Compressor compressor,
-            ByteBuffer in,
-            int start,
-            ByteBuffer out,
-            int bytes,
-            int streams,
-            Workspace workspace) {
+            Compressor compressor, ByteBuffer in, int start, ByteBuffer out, int bytes, int streams, Scratch scratch) {
         if (bytes % streams != 0) {
-            throw new CodecException("The Blosc header is damaged: its blocks do not hold whole elements");
+            throw new FormatException("The Blosc header is damaged: its blocks do not hold whole elements");
         }
         int stream = bytes / streams;
         int at = start;
@@ -164,10 +166,10 @@ record Blosc(int typeSize, int level, int shuffle, int compressorCode) implement
             int length = Framing.blockLength(NAME, in, at);
             at += Integer.BYTES;
             if (length == stream) {
-                OutOfRoom.check(NAME, to + stream, out.capacity());
+                OutOfRoomException.check(NAME, to + stream, out.capacity());
                 out.put(to, in, at, stream);
             } else {
-                compressor.decompressExactly(in, at, length, out, to, stream, workspace);
+                compressor.decompressExactly(in, at, length, out, to, stream, scratch);
             }
             at += length;
         }
@@ -181,7 +183,7 @@ record Blosc(int typeSize, int level, int shuffle, int compressorCode) implement
             case ZLIB -> new Deflate(level);
             // Blosc spreads its nine levels over Zstandard's 22.
             case ZSTD -> new Zstd(level < 9 ? 2 * level - 1 : 22);
-            default -> throw new CodecException("The Blosc data has an unknown compressor, " + format);
+            default -> throw new FormatException("The Blosc data has an unknown compressor, " + format);
         };
     }
 }

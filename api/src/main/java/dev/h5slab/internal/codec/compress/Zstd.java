@@ -1,14 +1,15 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.compress;
 
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
+import dev.h5slab.internal.codec.scratch.Scratch;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Zstandard: any number of frames, with or without their sizes. What is written is one frame with its size. */
-record Zstd(int level) implements Compressor {
-    static final int ID = 32015;
+public record Zstd(int level) implements Compressor {
+    public static final int ID = 32015;
 
     @Override
     public String name() {
@@ -21,26 +22,26 @@ record Zstd(int level) implements Compressor {
     }
 
     @Override
-    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
-        ZstdCompressCtx context = workspace.context(Encoder.class, Encoder::new).at(level, length);
+    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        ZstdCompressCtx context = scratch.context(Encoder.class, Encoder::new).at(level, length);
         try {
             return context.compressDirectByteBuffer(out, to, room, in, from, length);
         } catch (ZstdException e) {
             throw lacksRoom(e)
-                    ? new OutOfRoom(name(), room)
-                    : new CodecException("Zstandard could not compress the chunk: " + e.getMessage(), e);
+                    ? new OutOfRoomException(name(), room)
+                    : new FormatException("Zstandard could not compress the chunk: " + e.getMessage(), e);
         }
     }
 
     @Override
-    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
-        ZstdDecompressCtx context = workspace.context(Decoder.class, Decoder::new).context;
+    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        ZstdDecompressCtx context = scratch.context(Decoder.class, Decoder::new).context;
         try {
             return context.decompressDirectByteBuffer(out, to, room, in, from, length);
         } catch (ZstdException e) {
             throw lacksRoom(e) && fills(in.slice(from, length), out.slice(to, room))
-                    ? new OutOfRoom(name(), room)
-                    : new CodecException("The Zstandard data is damaged: " + e.getMessage(), e);
+                    ? new OutOfRoomException(name(), room)
+                    : new FormatException("The Zstandard data is damaged: " + e.getMessage(), e);
         }
     }
 
@@ -60,7 +61,7 @@ record Zstd(int level) implements Compressor {
         }
     }
 
-    private static final class Decoder implements Workspace.Context {
+    private static final class Decoder implements Scratch.Context {
         final ZstdDecompressCtx context = new ZstdDecompressCtx();
 
         @Override
@@ -69,7 +70,7 @@ record Zstd(int level) implements Compressor {
         }
     }
 
-    private static final class Encoder implements Workspace.Context {
+    private static final class Encoder implements Scratch.Context {
         private @Nullable ZstdCompressCtx context;
         private int level;
         private boolean large;

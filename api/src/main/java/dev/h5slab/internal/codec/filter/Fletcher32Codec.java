@@ -1,21 +1,24 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.filter;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_CHAR_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
+import dev.h5slab.internal.codec.compress.FormatException;
+import dev.h5slab.internal.codec.compress.OutOfRoomException;
+import dev.h5slab.internal.codec.scratch.Scratch;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
 
 /** Appends Fletcher's checksum of the data, taken as big-endian 16-bit words. */
-final class Fletcher32 implements Codec {
-    static final int ID = 3;
+public final class Fletcher32Codec implements Codec {
+    public static final int ID = 3;
 
     private static final ValueLayout.OfInt SUM = JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
     private static final ValueLayout.OfChar WORD = JAVA_CHAR_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
 
-    private static final class Words implements Workspace.Context {
+    private static final class Words implements Scratch.Context {
         final char[] array = new char[4096];
     }
 
@@ -30,35 +33,36 @@ final class Fletcher32 implements Codec {
     }
 
     @Override
-    public long encode(MemorySegment raw, MemorySegment stored, Workspace workspace) {
+    public long encode(MemorySegment raw, MemorySegment stored, Scratch scratch) {
         long size = raw.byteSize();
-        OutOfRoom.check("checksummed", bound(size), stored.byteSize());
+        OutOfRoomException.check("checksummed", bound(size), stored.byteSize());
         // Summing the copy keeps the chunk valid even if the caller's memory changes meanwhile.
-        stored.copyFrom(raw).set(SUM, size, checksum(stored, size, workspace));
+        stored.copyFrom(raw).set(SUM, size, checksum(stored, size, scratch));
         return bound(size);
     }
 
     @Override
-    public long decode(MemorySegment stored, MemorySegment raw, Workspace workspace) {
+    public long decode(MemorySegment stored, MemorySegment raw, Scratch scratch) {
         long size = stored.byteSize() - Integer.BYTES;
         if (size < 0) {
-            throw new CodecException("The chunk is too short to hold its Fletcher-32 checksum");
+            throw new FormatException("The chunk is too short to hold its Fletcher-32 checksum");
         }
         int expected = stored.get(SUM, size);
-        int actual = checksum(stored, size, workspace);
+        int actual = checksum(stored, size, scratch);
         // Before 1.6.3, libhdf5 on little-endian machines swapped the bytes of each half.
         int swapped = Integer.rotateLeft(Integer.reverseBytes(actual), 16);
         if (expected != actual && expected != swapped) {
-            throw new CodecException("The Fletcher-32 checksum is wrong: the chunk stores %08x, but its data gives %08x"
-                    .formatted(expected, actual));
+            throw new FormatException(
+                    "The Fletcher-32 checksum is wrong: the chunk stores %08x, but its data gives %08x"
+                            .formatted(expected, actual));
         }
-        OutOfRoom.check("checksummed", size, raw.byteSize());
+        OutOfRoomException.check("checksummed", size, raw.byteSize());
         MemorySegment.copy(stored, 0, raw, 0, size);
         return size;
     }
 
-    private static int checksum(MemorySegment data, long size, Workspace workspace) {
-        char[] words = workspace.context(Words.class, Words::new).array;
+    private static int checksum(MemorySegment data, long size, Scratch scratch) {
+        char[] words = scratch.context(Words.class, Words::new).array;
         long sum = 0;
         long sumOfSums = 0;
         for (long word = 0; word < size / 2; word += words.length) {

@@ -1,5 +1,6 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.compress;
 
+import dev.h5slab.internal.codec.scratch.Scratch;
 import java.nio.ByteBuffer;
 
 /**
@@ -8,7 +9,7 @@ import java.nio.ByteBuffer;
  * <p>Ranges are offsets into direct buffers that are safe for native code, so a chunk of many small blocks needs no
  * object per block. The buffers' positions and limits are ignored, and left cleared.
  */
-interface Compressor {
+public interface Compressor {
     /** The format's name in messages. */
     String name();
 
@@ -23,23 +24,23 @@ interface Compressor {
     }
 
     /** Returns the compressed size. */
-    int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace);
+    int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch);
 
-    /** Returns the decompressed size, or throws {@link OutOfRoom} once the room is used up. */
-    int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace);
+    /** Returns the decompressed size, or throws {@link OutOfRoomException} once the room is used up. */
+    int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch);
 
     /** Decompresses a block whose size a header declares, which may be more than {@code out} holds. */
     default void decompressExactly(
-            ByteBuffer in, int from, int length, ByteBuffer out, int to, long declared, Workspace workspace) {
+            ByteBuffer in, int from, int length, ByteBuffer out, int to, long declared, Scratch scratch) {
         int room = (int) Math.min(declared, out.capacity() - to);
         int size;
         try {
-            size = decompress(in, from, length, out, to, room, workspace);
-        } catch (OutOfRoom e) {
-            throw room < declared ? e : new CodecException("A block of " + name() + " data is damaged", e);
+            size = decompress(in, from, length, out, to, room, scratch);
+        } catch (OutOfRoomException e) {
+            throw room < declared ? e : new FormatException("A block of " + name() + " data is damaged", e);
         }
         if (size != declared) {
-            throw new CodecException(
+            throw new FormatException(
                     "A block of " + name() + " data decodes to " + size + " bytes, but its header says " + declared);
         }
     }

@@ -1,12 +1,13 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.compress;
 
+import dev.h5slab.internal.codec.scratch.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 
 /** Runs a library that speaks streams over byte buffers. */
-final class Streams implements Workspace.Context {
+final class StreamAdapter implements Scratch.Context {
     /** Puts a library's stream around ours. */
     interface Wrapper<T> {
         T wrap(T stream) throws IOException;
@@ -14,8 +15,8 @@ final class Streams implements Workspace.Context {
 
     private final byte[] piece = new byte[8192];
 
-    static Streams of(Workspace workspace) {
-        return workspace.context(Streams.class, Streams::new);
+    static StreamAdapter of(Scratch scratch) {
+        return scratch.context(StreamAdapter.class, StreamAdapter::new);
     }
 
     int compress(String format, Wrapper<OutputStream> library, ByteBuffer in, ByteBuffer out) {
@@ -26,7 +27,7 @@ final class Streams implements Workspace.Context {
                 stream.write(piece, 0, count);
             }
         } catch (IOException e) {
-            throw new CodecException("The chunk could not be compressed with " + format + ": " + e.getMessage(), e);
+            throw new FormatException("The chunk could not be compressed with " + format + ": " + e.getMessage(), e);
         }
         return out.position();
     }
@@ -38,7 +39,7 @@ final class Streams implements Workspace.Context {
                 sink.write(piece, 0, count);
             }
         } catch (IOException | IllegalArgumentException | IllegalStateException | IndexOutOfBoundsException e) {
-            throw new CodecException("The " + format + " data is damaged: " + e.getMessage(), e);
+            throw new FormatException("The " + format + " data is damaged: " + e.getMessage(), e);
         }
         return out.position();
     }
@@ -74,13 +75,13 @@ final class Streams implements Workspace.Context {
 
         @Override
         public void write(int value) {
-            OutOfRoom.check(format, buffer.position() + 1L, buffer.capacity());
+            OutOfRoomException.check(format, buffer.position() + 1L, buffer.capacity());
             buffer.put((byte) value);
         }
 
         @Override
         public void write(byte[] bytes, int offset, int length) {
-            OutOfRoom.check(format, (long) buffer.position() + length, buffer.capacity());
+            OutOfRoomException.check(format, (long) buffer.position() + length, buffer.capacity());
             buffer.put(bytes, offset, length);
         }
     }

@@ -1,16 +1,17 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.compress;
 
 import com.fulcrumgenomics.jlibdeflate.LibdeflateCompressor;
 import com.fulcrumgenomics.jlibdeflate.LibdeflateDecompressor;
 import com.fulcrumgenomics.jlibdeflate.LibdeflateException;
+import dev.h5slab.internal.codec.scratch.Scratch;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A zlib stream, through libdeflate. The level is zlib's. */
-record Deflate(int level) implements Compressor {
-    static final int ID = 1;
+public record Deflate(int level) implements Compressor {
+    public static final int ID = 1;
 
-    private static final class Inflater implements Workspace.Context {
+    private static final class Inflater implements Scratch.Context {
         private final LibdeflateDecompressor decompressor = new LibdeflateDecompressor();
 
         int inflate(ByteBuffer in, ByteBuffer out) {
@@ -19,9 +20,9 @@ record Deflate(int level) implements Compressor {
             } catch (LibdeflateException e) {
                 // The message is all that tells the two failures apart.
                 if (String.valueOf(e.getMessage()).contains("too small")) {
-                    throw new OutOfRoom("deflate", out.capacity());
+                    throw new OutOfRoomException("deflate", out.capacity());
                 }
-                throw new CodecException("The deflate data is damaged or cut short", e);
+                throw new FormatException("The deflate data is damaged or cut short", e);
             }
         }
 
@@ -31,7 +32,7 @@ record Deflate(int level) implements Compressor {
         }
     }
 
-    private static final class Deflater implements Workspace.Context {
+    private static final class Deflater implements Scratch.Context {
         private @Nullable LibdeflateCompressor compressor;
 
         LibdeflateCompressor at(int level) {
@@ -57,19 +58,18 @@ record Deflate(int level) implements Compressor {
     }
 
     @Override
-    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
-        int size = workspace
-                .context(Deflater.class, Deflater::new)
+    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        int size = scratch.context(Deflater.class, Deflater::new)
                 .at(Math.clamp(level, 0, 9))
                 .zlibCompress(in.slice(from, length), out.slice(to, room));
         if (size <= 0) {
-            throw new OutOfRoom(name(), room);
+            throw new OutOfRoomException(name(), room);
         }
         return size;
     }
 
     @Override
-    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
-        return workspace.context(Inflater.class, Inflater::new).inflate(in.slice(from, length), out.slice(to, room));
+    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        return scratch.context(Inflater.class, Inflater::new).inflate(in.slice(from, length), out.slice(to, room));
     }
 }

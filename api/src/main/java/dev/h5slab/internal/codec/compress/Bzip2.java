@@ -1,13 +1,14 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.compress;
 
+import dev.h5slab.internal.codec.scratch.Scratch;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 
 /** One bzip2 stream. The level is the block size in units of 100,000 bytes. */
-record Bzip2(int level) implements Compressor {
-    static final int ID = 307;
+public record Bzip2(int level) implements Compressor {
+    public static final int ID = 307;
 
     @Override
     public String name() {
@@ -15,16 +16,16 @@ record Bzip2(int level) implements Compressor {
     }
 
     @Override
-    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
+    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
         // The library allocates for a whole block on both sides, so a small chunk gets a block that just holds it.
         int blockSize = Math.clamp(Math.min(level, BZip2CompressorOutputStream.chooseBlockSize(length)), 1, 9);
-        return Streams.of(workspace)
+        return StreamAdapter.of(scratch)
                 .compress(name(), Library.writer(blockSize), in.slice(from, length), out.slice(to, room));
     }
 
     @Override
-    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
-        return Streams.of(workspace)
+    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        return StreamAdapter.of(scratch)
                 .decompress(name(), BZip2CompressorInputStream::new, in.slice(from, length), out.slice(to, room));
     }
 
@@ -32,7 +33,7 @@ record Bzip2(int level) implements Compressor {
     private static final class Library {
         private Library() {}
 
-        static Streams.Wrapper<OutputStream> writer(int blockSize) {
+        static StreamAdapter.Wrapper<OutputStream> writer(int blockSize) {
             return sink -> new BZip2CompressorOutputStream(sink, blockSize);
         }
     }

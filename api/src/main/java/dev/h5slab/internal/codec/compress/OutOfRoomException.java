@@ -1,16 +1,16 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.compress;
 
 /** The output does not fit. That is damage where the decoded size is known, and a reason to retry where it is not. */
-final class OutOfRoom extends CodecException {
+public final class OutOfRoomException extends FormatException {
     private static final long serialVersionUID = 1;
 
-    OutOfRoom(String format, long room) {
+    OutOfRoomException(String format, long room) {
         super("The " + format + " data is damaged, or comes to more than the " + room + " bytes expected");
     }
 
-    static void check(String format, long needed, long room) {
+    public static void check(String format, long needed, long room) {
         if (needed > room) {
-            throw new OutOfRoom(format, room);
+            throw new OutOfRoomException(format, room);
         }
     }
 }

@@ -1,5 +1,8 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.filter;
 
+import dev.h5slab.internal.codec.compress.Lz4Block;
+import dev.h5slab.internal.codec.compress.OutOfRoomException;
+import dev.h5slab.internal.codec.scratch.Scratch;
 import dev.h5slab.storage.Filter;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -8,16 +11,16 @@ import java.nio.ByteBuffer;
  * The LZ4 filter: a 64-bit size, a 32-bit block size, then each block after its 32-bit length, all big-endian. A block
  * whose length equals its decoded size is stored as it is.
  */
-record Lz4(int blockSize) implements Codec {
-    static final int ID = 32004;
+public record Lz4Codec(int blockSize) implements Codec {
+    public static final int ID = 32004;
 
     private static final String NAME = "LZ4";
     private static final int HEADER = 12;
     private static final int DEFAULT_BLOCK = 1 << 30;
 
-    static Lz4 of(Filter filter) {
+    public static Lz4Codec of(Filter filter) {
         int blockSize = Parameters.get(filter, 0, 0);
-        return new Lz4(blockSize > 0 ? Math.min(blockSize, DEFAULT_BLOCK) : DEFAULT_BLOCK);
+        return new Lz4Codec(blockSize > 0 ? Math.min(blockSize, DEFAULT_BLOCK) : DEFAULT_BLOCK);
     }
 
     @Override
@@ -36,7 +39,7 @@ record Lz4(int blockSize) implements Codec {
     }
 
     @Override
-    public long encode(MemorySegment raw, MemorySegment stored, Workspace workspace) {
+    public long encode(MemorySegment raw, MemorySegment stored, Scratch scratch) {
         ByteBuffer in = raw.asByteBuffer();
         ByteBuffer out = stored.asByteBuffer();
         int size = in.capacity();
@@ -44,9 +47,9 @@ record Lz4(int blockSize) implements Codec {
         int at = HEADER;
         for (int done = 0; done < size; ) {
             int block = Math.min(blockSize, size - done);
-            OutOfRoom.check(NAME, (long) at + Integer.BYTES + block, out.capacity());
+            OutOfRoomException.check(NAME, (long) at + Integer.BYTES + block, out.capacity());
             int to = at + Integer.BYTES;
-            int length = Lz4Block.FAST.compress(in, done, block, out, to, out.capacity() - to, workspace);
+            int length = Lz4Block.FAST.compress(in, done, block, out, to, out.capacity() - to, scratch);
             if (length >= block) {
                 length = block;
                 out.put(to, in, done, block);
@@ -59,7 +62,7 @@ record Lz4(int blockSize) implements Codec {
     }
 
     @Override
-    public long decode(MemorySegment stored, MemorySegment raw, Workspace workspace) {
+    public long decode(MemorySegment stored, MemorySegment raw, Scratch scratch) {
         ByteBuffer in = stored.asByteBuffer();
         ByteBuffer out = raw.asByteBuffer();
         Framing.require(NAME, in, 0, HEADER);
@@ -72,10 +75,10 @@ record Lz4(int blockSize) implements Codec {
             int length = Framing.blockLength(NAME, in, at);
             at += Integer.BYTES;
             if (length == block) {
-                OutOfRoom.check(NAME, done + block, out.capacity());
+                OutOfRoomException.check(NAME, done + block, out.capacity());
                 out.put(done, in, at, block);
             } else {
-                Lz4Block.FAST.decompressExactly(in, at, length, out, done, block, workspace);
+                Lz4Block.FAST.decompressExactly(in, at, length, out, done, block, scratch);
             }
             at += length;
             done += block;

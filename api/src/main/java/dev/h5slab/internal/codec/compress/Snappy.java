@@ -1,11 +1,12 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.compress;
 
+import dev.h5slab.internal.codec.scratch.Scratch;
 import java.nio.ByteBuffer;
 import org.apache.commons.compress.compressors.snappy.SnappyCompressorInputStream;
 import org.apache.commons.compress.compressors.snappy.SnappyCompressorOutputStream;
 
 /** Snappy's raw format, which occurs only inside Blosc. */
-final class Snappy implements Compressor {
+public final class Snappy implements Compressor {
     /** How far back the reference encoder refers. */
     private static final int WINDOW = 1 << 16;
 
@@ -20,8 +21,8 @@ final class Snappy implements Compressor {
     }
 
     @Override
-    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
-        return Streams.of(workspace)
+    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        return StreamAdapter.of(scratch)
                 .compress(
                         name(),
                         sink -> new SnappyCompressorOutputStream(sink, length),
@@ -30,8 +31,8 @@ final class Snappy implements Compressor {
     }
 
     @Override
-    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
-        return Streams.of(workspace)
+    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        return StreamAdapter.of(scratch)
                 .decompress(
                         name(),
                         source -> new SnappyCompressorInputStream(source, WINDOW),

@@ -1,6 +1,7 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.compress;
 
-import dev.h5slab.internal.codec.Workspace.Slot;
+import dev.h5slab.internal.codec.scratch.Scratch;
+import dev.h5slab.internal.codec.scratch.Scratch.Slot;
 import java.nio.ByteBuffer;
 
 /**
@@ -10,7 +11,7 @@ import java.nio.ByteBuffer;
  * three bits, where 7 means that more length bytes follow, and the top of its distance less 1 in the other five. The
  * distance's low byte comes next. The greatest such distance means that two more bytes are to be added to it.
  */
-final class BloscLz implements Compressor {
+public final class BloscLz implements Compressor {
     private static final int MAX_LITERALS = 32;
     private static final int LONG_MATCH = 7;
     private static final int FAR = 8191;
@@ -29,10 +30,9 @@ final class BloscLz implements Compressor {
     }
 
     @Override
-    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
-        ByteBuffer lz4 =
-                workspace.scratch(Slot.DRAFT, Lz4Block.FAST.bound(length)).asByteBuffer();
-        lz4.limit(Lz4Block.FAST.compress(in, from, length, lz4, 0, lz4.capacity(), workspace));
+    public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        ByteBuffer lz4 = scratch.buffer(Slot.DRAFT, Lz4Block.FAST.bound(length)).asByteBuffer();
+        lz4.limit(Lz4Block.FAST.compress(in, from, length, lz4, 0, lz4.capacity(), scratch));
         ByteBuffer tokens = out.slice(to, room);
         // Both formats must begin and end with literals.
         while (true) {
@@ -71,7 +71,7 @@ final class BloscLz implements Compressor {
     }
 
     @Override
-    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Workspace workspace) {
+    public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
         ByteBuffer tokens = in.slice(from, length);
         ByteBuffer raw = out.slice(to, room);
         // The top bits of the first byte are a marker.
@@ -80,7 +80,7 @@ final class BloscLz implements Compressor {
                 if (control >= tokens.remaining()) {
                     throw cutShort();
                 }
-                OutOfRoom.check(name(), raw.position() + control + 1L, room);
+                OutOfRoomException.check(name(), raw.position() + control + 1L, room);
                 move(tokens, raw, control + 1);
             } else {
                 copyMatch(control, tokens, raw);
@@ -101,9 +101,9 @@ final class BloscLz implements Compressor {
         int at = raw.position();
         int source = at - distance - 1;
         if (source < 0) {
-            throw new CodecException("The BloscLZ data is damaged: it refers to bytes before its start");
+            throw new FormatException("The BloscLZ data is damaged: it refers to bytes before its start");
         }
-        OutOfRoom.check(name(), at + length, raw.capacity());
+        OutOfRoomException.check(name(), at + length, raw.capacity());
         int end = (int) (at + length);
         if (distance >= Long.BYTES && length <= MAX_LITERALS && raw.capacity() - end >= Long.BYTES) {
             for (int i = 0; i < length; i += Long.BYTES) {
@@ -152,7 +152,7 @@ final class BloscLz implements Compressor {
         return Byte.toUnsignedInt(tokens.get());
     }
 
-    private static CodecException cutShort() {
-        return new CodecException("The BloscLZ data is cut short");
+    private static FormatException cutShort() {
+        return new FormatException("The BloscLZ data is cut short");
     }
 }

@@ -1,14 +1,15 @@
-package dev.h5slab.internal.codec;
+package dev.h5slab.internal.codec.filter;
 
+import dev.h5slab.internal.codec.scratch.Scratch;
 import java.lang.foreign.MemorySegment;
 
 /**
- * One filter with its parameters. Immutable: whatever a call needs besides comes from the workspace.
+ * One filter with its parameters. Immutable: whatever a call needs besides comes from the scratch space.
  *
- * <p>The stored side of a call is always {@linkplain Workspace#isSafeForNativeCode safe for native code}. The raw side
+ * <p>The stored side of a call is always {@linkplain Scratch#isSafeForNativeCode safe for native code}. The raw side
  * is so only when {@link #lendsRawSide} asks for it.
  */
-interface Codec {
+public interface Codec {
     /** The largest chunk. It is LZ4's limit, and leaves room below that of a byte buffer for incompressible data. */
     long MAX_CHUNK_BYTES = 0x7E00_0000L;
 
@@ -27,12 +28,12 @@ interface Codec {
     }
 
     /** Encodes all of {@code raw} into the start of {@code stored}, and returns the size. */
-    long encode(MemorySegment raw, MemorySegment stored, Workspace workspace);
+    long encode(MemorySegment raw, MemorySegment stored, Scratch scratch);
 
     /**
      * Decodes all of {@code stored} into the start of {@code raw}, and returns the size.
      *
-     * @throws OutOfRoom if {@code raw} is too small; a header's claim alone is never the reason
+     * @throws OutOfRoomException if {@code raw} is too small; a header's claim alone is never the reason
      */
-    long decode(MemorySegment stored, MemorySegment raw, Workspace workspace);
+    long decode(MemorySegment stored, MemorySegment raw, Scratch scratch);
 }

@@ -1,0 +1,34 @@
+package dev.h5slab.internal.codec.filter;
+
+import dev.h5slab.internal.codec.compress.OutOfRoomException;
+import dev.h5slab.internal.codec.scratch.Scratch;
+import dev.h5slab.internal.codec.shuffle.Shuffler;
+import java.lang.foreign.MemorySegment;
+
+/** The byte shuffle: every element's first byte, then every second byte, and so on, then any bytes left over. */
+public record ShuffleCodec(int elementSize) implements Codec {
+    public static final int ID = 2;
+
+    @Override
+    public long bound(long rawBytes) {
+        return rawBytes;
+    }
+
+    @Override
+    public boolean lendsRawSide() {
+        return false;
+    }
+
+    @Override
+    public long encode(MemorySegment raw, MemorySegment stored, Scratch scratch) {
+        Shuffler.ofBytes(elementSize).shuffle(raw, 0, stored, 0, raw.byteSize(), scratch);
+        return raw.byteSize();
+    }
+
+    @Override
+    public long decode(MemorySegment stored, MemorySegment raw, Scratch scratch) {
+        OutOfRoomException.check("shuffled", stored.byteSize(), raw.byteSize());
+        Shuffler.ofBytes(elementSize).unshuffle(stored, 0, raw, 0, stored.byteSize(), scratch);
+        return stored.byteSize();
+    }
+}
