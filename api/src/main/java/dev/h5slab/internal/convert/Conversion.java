@@ -1,5 +1,10 @@
 package dev.h5slab.internal.convert;
 
+import dev.h5slab.internal.convert.loop.ByteCopy;
+import dev.h5slab.internal.convert.loop.Operation;
+import dev.h5slab.internal.convert.plan.ArrayCopier;
+import dev.h5slab.internal.convert.plan.MemberMatcher;
+import dev.h5slab.internal.convert.plan.MemberStep;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.Overflow;
 import java.lang.foreign.MemorySegment;
@@ -25,19 +30,19 @@ public final class Conversion {
 
     private record Recent(Datatype from, Datatype to, Conversion conversion) {}
 
-    private final Copier copier;
+    private final ArrayCopier copier;
     private final MisfitSearch search;
     private final boolean identity;
     private final boolean setsEveryMember;
 
     private Conversion(Key key) {
-        var matching = new Matching(key.from(), key.to(), key.reading(), key.overflow() == Overflow.SATURATE);
-        List<Step> steps = matching.steps();
+        var matching = new MemberMatcher(key.from(), key.to(), key.reading(), key.overflow() == Overflow.SATURATE);
+        List<MemberStep> steps = matching.steps();
         long unmoved = 0;
-        for (Step step : steps) {
+        for (MemberStep step : steps) {
             if (step.operation() instanceof ByteCopy copy && step.srcOffset() == step.dstOffset()) {
                 long bytes = copy.size();
-                for (Step.Repeat axis = step.repeat(); axis != null; axis = axis.outer()) {
+                for (MemberStep.Repeat axis = step.repeat(); axis != null; axis = axis.outer()) {
                     bytes *= axis.srcStride() == axis.dstStride() ? axis.count() : 0;
                 }
                 unmoved += bytes;
@@ -47,11 +52,11 @@ public final class Conversion {
         identity = unmoved == size && key.from().size() == size;
         setsEveryMember = matching.setsEveryMember();
         search = new MisfitSearch(steps);
-        Operation whole = identity ? new ByteCopy(size) : Kernel.fusing(steps);
+        Operation whole = identity ? new ByteCopy(size) : MemberStep.fusing(steps);
         if (whole != null) {
-            steps = List.of(new Step("", key.from(), 0, key.to(), 0, whole, null));
+            steps = List.of(new MemberStep("", key.from(), 0, key.to(), 0, whole, null));
         }
-        copier = new Copier(steps, identity, Math.max(size, key.from().size()));
+        copier = new ArrayCopier(steps, identity, Math.max(size, key.from().size()));
     }
 
     /**

@@ -1,6 +1,16 @@
 package dev.h5slab.internal.convert;
 
+import static dev.h5slab.type.Datatype.FLOAT64;
+
+import dev.h5slab.internal.convert.atomic.ExactNumber;
+import dev.h5slab.internal.convert.atomic.Operations;
+import dev.h5slab.internal.convert.plan.MemberStep;
 import dev.h5slab.internal.memory.Strides;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.EnumType;
+import dev.h5slab.type.FixedStringType;
+import dev.h5slab.type.FloatType;
+import dev.h5slab.type.IntegerType;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 final class MisfitSearch {
     private static final int BLOCK = 2048;
 
-    private final List<Step> steps = new ArrayList<>();
+    private final List<MemberStep> steps = new ArrayList<>();
     private final int scratchWords;
 
-    MisfitSearch(List<Step> all) {
+    MisfitSearch(List<MemberStep> all) {
         long widest = 0;
-        for (Step step : all) {
+        for (MemberStep step : all) {
             if (step.operation().mayFail()) {
                 steps.add(step);
                 widest = Math.max(widest, step.to().size());
@@ -68,13 +78,42 @@ final class MisfitSearch {
             fit = steps.get(i).fits(src, at, stride, count, scratch);
         }
         for (int i = 0; !fit && i < count; i++) {
-            for (Step step : steps) {
-                MisfitException misfit = step.misfit(src, at + i * stride, firstIndex + i, scratch);
-                if (misfit != null) {
-                    return misfit;
+            for (MemberStep step : steps) {
+                long found = step.findMisfit(src, at + i * stride, scratch);
+                if (found >= 0) {
+                    String member = step.path().isEmpty() ? "" : " in the member " + step.path();
+                    return new MisfitException(
+                            firstIndex + i,
+                            describe(step.from(), src, found),
+                            member + " does not fit " + step.to() + "; " + remedy(step.from(), step.to()));
                 }
             }
         }
         return null;
+    }
+
+    private static String describe(Datatype from, MemorySegment src, long at) {
+        FixedStringType text = Operations.asText(from);
+        if (text != null) {
+            return '"' + text.get(src, at) + '"';
+        }
+        boolean wide = from instanceof FloatType real && !ExactNumber.holds(FLOAT64, real);
+        return String.valueOf(wide ? ExactNumber.read(from, src, at) : Scalars.get(from, src, at));
+    }
+
+    private static String remedy(Datatype from, Datatype to) {
+        if (to instanceof EnumType) {
+            return "use an enum that has this member, or an integer type";
+        }
+        if (from instanceof IntegerType given
+                && given.signed()
+                && to instanceof IntegerType wanted
+                && !wanted.signed()
+                && given.size() == wanted.size()) {
+            return "if a view's bits are unsigned, say so with View.as; else use a signed type, or Overflow.SATURATE";
+        }
+        return Operations.asText(to) == null
+                ? "use a wider type, or Overflow.SATURATE"
+                : "use a wider type, with a padding that the text does not hold";
     }
 }

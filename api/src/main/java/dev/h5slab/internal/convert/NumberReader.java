@@ -4,6 +4,11 @@ import static dev.h5slab.type.Datatype.FLOAT64;
 import static dev.h5slab.type.Datatype.INT64;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.h5slab.internal.convert.atomic.ExactNumber;
+import dev.h5slab.internal.convert.atomic.FloatBits;
+import dev.h5slab.internal.convert.atomic.IntegerBits;
+import dev.h5slab.internal.convert.atomic.Operations;
+import dev.h5slab.internal.convert.loop.Cell;
 import dev.h5slab.type.Datatype;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +65,7 @@ public final class NumberReader {
 
     private long exactly(Datatype target, MemorySegment segment, long offset) {
         MemorySegment result = MemorySegment.ofArray(new long[1]);
-        Exact value = Exact.read(type, segment, offset);
+        ExactNumber value = ExactNumber.read(type, segment, offset);
         if (!value.write(target, false, result, 0)) {
             throw Scalars.misfit(value, target);
         }

@@ -7,6 +7,11 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.convert.atomic.ExactNumber;
+import dev.h5slab.internal.convert.atomic.NumberConverters;
+import dev.h5slab.internal.convert.atomic.Operations;
+import dev.h5slab.internal.convert.loop.Cell;
+import dev.h5slab.internal.convert.loop.WordConverter;
 import dev.h5slab.internal.memory.Utf8;
 import dev.h5slab.type.BitfieldType;
 import dev.h5slab.type.ComplexType;
@@ -56,12 +61,12 @@ public final class Scalars {
         if (Operations.alwaysFits(type, INT64)) {
             return NumberReader.of(type).getLong(segment, offset);
         }
-        return Exact.readInteger(type, segment, offset);
+        return ExactNumber.readInteger(type, segment, offset);
     }
 
     private static Number real(FloatType type, MemorySegment segment, long offset) {
         double value = NumberReader.of(type).getDouble(segment, offset);
-        if (Exact.holds(FLOAT32, type)) {
+        if (ExactNumber.holds(FLOAT32, type)) {
             return (float) value;
         }
         return value;
@@ -123,7 +128,8 @@ public final class Scalars {
                 || number instanceof Integer
                 || number instanceof Short
                 || number instanceof Byte;
-        Word word = real || whole ? NumberWords.between(real ? Datatype.FLOAT64 : INT64, type, false) : null;
+        WordConverter word =
+                real || whole ? NumberConverters.between(real ? Datatype.FLOAT64 : INT64, type, false) : null;
         if (word == null) {
             return false;
         }
@@ -135,21 +141,21 @@ public final class Scalars {
         return true;
     }
 
-    private static Exact exact(Number number, Datatype type) {
+    private static ExactNumber exact(Number number, Datatype type) {
         return switch (number) {
-            case BigInteger integer -> Exact.of(integer);
+            case BigInteger integer -> ExactNumber.of(integer);
             case BigDecimal decimal -> {
                 if (Math.abs((long) decimal.precision() - decimal.scale()) > LARGEST_DECIMAL_EXPONENT) {
                     throw misfit(number, type);
                 }
-                yield Exact.of(decimal, type instanceof FloatType real ? real.mantissaBits() + 1 : 0);
+                yield ExactNumber.of(decimal, type instanceof FloatType real ? real.mantissaBits() + 1 : 0);
             }
-            case Double _, Float _ -> Exact.of(number.doubleValue());
+            case Double _, Float _ -> ExactNumber.of(number.doubleValue());
             // Of any other class, the long is the truth where the double agrees with it.
             default ->
                 (double) number.longValue() == number.doubleValue()
-                        ? Exact.of(BigInteger.valueOf(number.longValue()))
-                        : Exact.of(number.doubleValue());
+                        ? ExactNumber.of(BigInteger.valueOf(number.longValue()))
+                        : ExactNumber.of(number.doubleValue());
         };
     }
 
@@ -188,7 +194,7 @@ public final class Scalars {
         if (bits == null) {
             throw misfit(name, type);
         }
-        setNumber(type.base(), segment, offset, valueOf(type.base(), bits));
+        setNumber(type.base(), segment, offset, ExactNumber.valueOf(type.base(), bits));
     }
 
     private static void setComplex(ComplexType type, MemorySegment segment, long offset, Object value) {
@@ -202,11 +208,6 @@ public final class Scalars {
         setNumber(type.part(), both, 0, real);
         setNumber(type.part(), both, type.part().size(), imaginary);
         MemorySegment.copy(both, 0, segment, offset, type.size());
-    }
-
-    /** Returns the number that an enum member's bits stand for. */
-    static BigInteger valueOf(IntegerType base, long bits) {
-        return base.signed() || bits >= 0 ? BigInteger.valueOf(bits) : new BigInteger(Long.toUnsignedString(bits));
     }
 
     static Hdf5Exception misfit(Object value, Datatype type) {

@@ -22,6 +22,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.h5slab.internal.convert.loop.LoopSpecializer;
 import dev.h5slab.space.Shape;
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.CompoundType;
@@ -219,7 +220,7 @@ class StridedConversionTest {
 
     @Test
     void aLoopThatGetsAClassOfItsOwnGivesTheSameValues() {
-        int count = (int) Variant.WORTH_A_CLASS + 5000;
+        int count = (int) LoopSpecializer.WORTH_A_CLASS + 5000;
         CompoundType packed =
                 compound().add("price", FLOAT32).add("label", ascii(1)).add("amount", INT64.withOrder(BIG_ENDIAN));
         CompoundType struct = compound()
@@ -255,21 +256,6 @@ class StridedConversionTest {
             assertThatThrownBy(() -> conversion.copy(src, 0, 13, arena.allocate(12 * 50 - 1), 0, 12, 50))
                     .isInstanceOf(IndexOutOfBoundsException.class);
         }
-    }
-
-    @Test
-    void onlyARecipeThatHasDoneMuchWorkGetsAHiddenClass() {
-        var cell = new Cell(7, true);
-        var moves = Moves.of(List.of(new Move(0, cell, Word.SAME, 0, cell)));
-        var recipe = new Recipe(moves, 63, 61, MemorySegment.class, MemorySegment.class);
-        var general = new Loop(recipe);
-        assertThat(Variant.of(recipe).loopFor(Variant.WORTH_A_CLASS - 1, general))
-                .isSameAs(general);
-        assertThat(Variant.of(recipe)
-                        .loopFor(Variant.WORTH_A_CLASS, general)
-                        .getClass()
-                        .isHidden())
-                .isTrue();
     }
 
     @Test

@@ -1,10 +1,10 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.loop;
 
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Copies values whose bytes stay the same. */
-record ByteCopy(long size) implements Operation {
+public record ByteCopy(long size) implements Operation {
     /** Up to this size, a loop of words beats a call of {@link MemorySegment#copy} for each value. */
     private static final int LONGEST_IN_WORDS = 64;
 
@@ -30,7 +30,7 @@ record ByteCopy(long size) implements Operation {
 
     /** Returns null if the values are too long for one. */
     @Nullable
-    Kernel kernel() {
+    public Kernel kernel() {
         if (size == 0 || size > LONGEST_IN_WORDS) {
             return null;
         }

@@ -1,5 +1,6 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.atomic;
 
+import dev.h5slab.internal.convert.loop.Operation;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
 import dev.h5slab.type.IntegerType;
@@ -20,20 +21,21 @@ final class EnumMapping implements Operation.Elementwise {
         this.to = to;
         this.fromEnum = from instanceof EnumType;
         if (from instanceof EnumType named) {
-            named.members().forEach((name, bits) -> names.put(Scalars.valueOf(source, bits), name));
+            named.members().forEach((name, bits) -> names.put(ExactNumber.valueOf(source, bits), name));
         }
     }
 
     @Override
     public boolean convert(MemorySegment src, long srcAt, MemorySegment dst, long dstAt) {
-        BigInteger value = Exact.readInteger(source, src, srcAt);
+        BigInteger value = ExactNumber.readInteger(source, src, srcAt);
         String name = names.get(value);
         if (name != null) {
             Long bits = to.members().get(name);
-            return bits != null && Exact.of(Scalars.valueOf(to.base(), bits)).write(to.base(), false, dst, dstAt);
+            return bits != null
+                    && ExactNumber.of(ExactNumber.valueOf(to.base(), bits)).write(to.base(), false, dst, dstAt);
         }
         return to.members().containsValue(value.longValue()) != fromEnum
-                && Exact.of(value).write(to.base(), false, dst, dstAt);
+                && ExactNumber.of(value).write(to.base(), false, dst, dstAt);
     }
 
     @Override

@@ -1,9 +1,9 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.loop;
 
 import java.lang.foreign.MemorySegment;
 
-/** What {@link Loop} shares with its clones, which are unrelated classes. */
-interface Access {
+/** What {@link SegmentLoop} shares with its clones, which are unrelated classes. */
+interface SegmentAccess {
     /** Does what {@link Operation#run} does. */
     boolean run(
             MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count);

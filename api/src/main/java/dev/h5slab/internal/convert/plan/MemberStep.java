@@ -1,17 +1,18 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.plan;
 
-import static dev.h5slab.type.Datatype.FLOAT64;
-
+import dev.h5slab.internal.convert.loop.ByteCopy;
+import dev.h5slab.internal.convert.loop.Kernel;
+import dev.h5slab.internal.convert.loop.Move;
+import dev.h5slab.internal.convert.loop.Moves;
+import dev.h5slab.internal.convert.loop.Operation;
 import dev.h5slab.type.Datatype;
-import dev.h5slab.type.EnumType;
-import dev.h5slab.type.FixedStringType;
-import dev.h5slab.type.FloatType;
-import dev.h5slab.type.IntegerType;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One atomic member of an element, or every such member of an array, and how it converts. */
-record Step(
+public record MemberStep(
         String path,
         Datatype from,
         long srcOffset,
@@ -20,7 +21,7 @@ record Step(
         Operation operation,
         @Nullable Repeat repeat) {
     /** The axis of an array, and those of the arrays that hold it. */
-    record Repeat(
+    public record Repeat(
             long count,
             long srcStride,
             long dstStride,
@@ -35,7 +36,7 @@ record Step(
     }
 
     /** Tells whether this member of {@code count} elements fits, by converting each into the same scratch space. */
-    boolean fits(MemorySegment src, long srcAt, long srcStride, int count, MemorySegment scratch) {
+    public boolean fits(MemorySegment src, long srcAt, long srcStride, int count, MemorySegment scratch) {
         return !operation.mayFail() || repeated(repeat, src, srcAt + srcOffset, srcStride, scratch, 0, 0, count, 0);
     }
 
@@ -76,9 +77,8 @@ record Step(
         return fit;
     }
 
-    /** Returns the failure of this member of one element, or null if it fits. */
-    @Nullable
-    MisfitException misfit(MemorySegment src, long srcAt, long index, MemorySegment scratch) {
+    /** Returns where the first value of this member lies that does not fit, in one element, or else -1. */
+    public long findMisfit(MemorySegment src, long srcAt, MemorySegment scratch) {
         long repeats = 1;
         for (Repeat axis = repeat; axis != null; axis = axis.outer()) {
             repeats *= axis.count();
@@ -91,35 +91,29 @@ record Step(
                 rest /= axis.count();
             }
             if (!operation.run(src, at, 0, scratch, 0, 0, 1)) {
-                String member = path.isEmpty() ? "" : " in the member " + path;
-                return new MisfitException(index, describe(src, at), member + " does not fit " + to + "; " + remedy());
+                return at;
             }
         }
-        return null;
+        return -1;
     }
 
-    private String describe(MemorySegment src, long at) {
-        FixedStringType text = Operations.asText(from);
-        if (text != null) {
-            return '"' + text.get(src, at) + '"';
+    /**
+     * Returns the kernel that takes all the steps in one pass, so that arithmetic overlaps the wait for memory, or null
+     * if they are too many or not all of a word each.
+     */
+    public static @Nullable Kernel fusing(List<MemberStep> steps) {
+        var moves = new ArrayList<Move>();
+        boolean mayFail = false;
+        for (MemberStep step : steps) {
+            Operation operation = step.operation instanceof ByteCopy copy ? copy.kernel() : step.operation;
+            if (!(operation instanceof Kernel kernel)
+                    || step.repeat != null
+                    || kernel.firstMove().from().size() > Long.BYTES) {
+                return null;
+            }
+            moves.add(kernel.firstMove().at(step.srcOffset, step.dstOffset));
+            mayFail |= kernel.mayFail();
         }
-        boolean wide = from instanceof FloatType real && !Exact.holds(FLOAT64, real);
-        return String.valueOf(wide ? Exact.read(from, src, at) : Scalars.get(from, src, at));
-    }
-
-    private String remedy() {
-        if (to instanceof EnumType) {
-            return "use an enum that has this member, or an integer type";
-        }
-        if (from instanceof IntegerType given
-                && given.signed()
-                && to instanceof IntegerType wanted
-                && !wanted.signed()
-                && given.size() == wanted.size()) {
-            return "if a view's bits are unsigned, say so with View.as; else use a signed type, or Overflow.SATURATE";
-        }
-        return Operations.asText(to) == null
-                ? "use a wider type, or Overflow.SATURATE"
-                : "use a wider type, with a padding that the text does not hold";
+        return moves.size() < 2 || moves.size() > Moves.MOST ? null : new Kernel(moves, mayFail);
     }
 }

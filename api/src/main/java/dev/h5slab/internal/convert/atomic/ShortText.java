@@ -1,8 +1,9 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.atomic;
 
 import static dev.h5slab.type.FixedStringType.Padding.NULL_TERMINATED;
 import static dev.h5slab.type.FixedStringType.Padding.SPACE_PADDED;
 
+import dev.h5slab.internal.convert.loop.WordConverter;
 import dev.h5slab.type.FixedStringType;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param refuseZeros whether the text may hold a zero, at which the target's would end
  * @param excess the bits that the target lacks
  */
-record ShortText(boolean cut, boolean refuseZeros, long excess) implements Word {
+record ShortText(boolean cut, boolean refuseZeros, long excess) implements WordConverter {
     private static final long LOW_BITS = 0x0101_0101_0101_0101L;
     private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
 

@@ -1,4 +1,4 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.atomic;
 
 import static dev.h5slab.type.Datatype.FLOAT64;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
@@ -17,35 +17,40 @@ import java.nio.ByteOrder;
  *
  * @param kind whether the magnitude and the exponent mean anything
  */
-record Exact(Kind kind, boolean negative, BigInteger magnitude, long exponent) {
+public record ExactNumber(Kind kind, boolean negative, BigInteger magnitude, long exponent) {
     enum Kind {
         FINITE,
         INFINITE,
         NAN
     }
 
-    static Exact of(BigInteger value) {
-        return new Exact(Kind.FINITE, value.signum() < 0, value.abs(), 0);
+    public static ExactNumber of(BigInteger value) {
+        return new ExactNumber(Kind.FINITE, value.signum() < 0, value.abs(), 0);
     }
 
     /** Keeps at least {@code bits} bits and marks what is left over in one more, so that later rounding is right. */
-    static Exact of(BigDecimal value, int bits) {
+    public static ExactNumber of(BigDecimal value, int bits) {
         if (value.scale() <= 0) {
             return of(value.toBigInteger());
         }
         BigInteger divisor = BigInteger.TEN.pow(value.scale());
         int shift = divisor.bitLength() + bits + 2;
         BigInteger[] parts = value.unscaledValue().abs().shiftLeft(shift).divideAndRemainder(divisor);
-        return new Exact(
+        return new ExactNumber(
                 Kind.FINITE, value.signum() < 0, parts[1].signum() == 0 ? parts[0] : parts[0].setBit(0), -shift);
     }
 
-    static Exact of(double value) {
+    public static ExactNumber of(double value) {
         return read(FLOAT64, MemorySegment.ofArray(new double[] {value}), 0);
     }
 
+    /** Returns the number that an enum member's bits stand for. */
+    public static BigInteger valueOf(IntegerType base, long bits) {
+        return base.signed() || bits >= 0 ? BigInteger.valueOf(bits) : new BigInteger(Long.toUnsignedString(bits));
+    }
+
     /** Reads an integer or a float. */
-    static Exact read(Datatype type, MemorySegment segment, long at) {
+    public static ExactNumber read(Datatype type, MemorySegment segment, long at) {
         if (type instanceof IntegerType integer) {
             return of(readInteger(integer, segment, at));
         }
@@ -57,20 +62,20 @@ record Exact(Kind kind, boolean negative, BigInteger magnitude, long exponent) {
         int fractionBits = fractionBits(real);
         if (stored == topExponent(real)) {
             Kind kind = field(mantissa, 0, fractionBits).signum() == 0 ? Kind.INFINITE : Kind.NAN;
-            return new Exact(kind, negative, BigInteger.ZERO, 0);
+            return new ExactNumber(kind, negative, BigInteger.ZERO, 0);
         }
         BigInteger magnitude = real.impliedBit() && stored != 0 ? mantissa.setBit(fractionBits) : mantissa;
-        return new Exact(Kind.FINITE, negative, magnitude, Math.max(stored, 1) - real.bias() - fractionBits);
+        return new ExactNumber(Kind.FINITE, negative, magnitude, Math.max(stored, 1) - real.bias() - fractionBits);
     }
 
-    static BigInteger readInteger(IntegerType type, MemorySegment segment, long at) {
+    public static BigInteger readInteger(IntegerType type, MemorySegment segment, long at) {
         BigInteger value = field(load(segment, at, type.size(), type.order()), type.bitOffset(), type.precision());
         boolean negative = type.signed() && value.testBit(type.precision() - 1);
         return negative ? value.subtract(BigInteger.ONE.shiftLeft(type.precision())) : value;
     }
 
     /** Stores this as an integer or a float, or returns false if it does not fit. */
-    boolean write(Datatype type, boolean saturate, MemorySegment segment, long at) {
+    public boolean write(Datatype type, boolean saturate, MemorySegment segment, long at) {
         return type instanceof IntegerType integer
                 ? writeInteger(integer, saturate, segment, at)
                 : writeFloat((FloatType) type, saturate, segment, at);
@@ -149,7 +154,7 @@ record Exact(Kind kind, boolean negative, BigInteger magnitude, long exponent) {
     }
 
     /** Tells whether {@code wide} has every value of {@code narrow}. */
-    static boolean holds(FloatType wide, FloatType narrow) {
+    public static boolean holds(FloatType wide, FloatType narrow) {
         return fractionBits(wide) >= fractionBits(narrow)
                 && topExponent(wide) - wide.bias() >= topExponent(narrow) - narrow.bias()
                 && wide.bias() + fractionBits(wide) >= narrow.bias() + fractionBits(narrow);

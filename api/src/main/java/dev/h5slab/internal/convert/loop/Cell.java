@@ -1,4 +1,4 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.loop;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
@@ -13,12 +13,12 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 
 /** The bytes of one value in memory. */
-record Cell(int size, boolean bigEndian) {
+public record Cell(int size, boolean bigEndian) {
     private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
     private static final boolean NATIVE_BIG_ENDIAN = ByteOrder.nativeOrder() == BIG_ENDIAN;
 
     /** Returns the bytes, at most 8, with zeros above them. */
-    long load(MemorySegment segment, long at) {
+    public long load(MemorySegment segment, long at) {
         // The commonest case is small enough to inline, and the class test spares it every virtual call.
         if (NATIVE.isInstance(segment) && bigEndian == NATIVE_BIG_ENDIAN && Integer.bitCount(size) == 1) {
             return switch (size) {
@@ -32,12 +32,12 @@ record Cell(int size, boolean bigEndian) {
     }
 
     /** Stores the low bytes of a value. */
-    void store(MemorySegment segment, long at, long value) {
+    public void store(MemorySegment segment, long at, long value) {
         Kernel.access(segment).store(segment, at, this, value);
     }
 
     /** Anything but an integer or a float has its first byte lowest. */
-    static Cell of(Datatype type) {
+    public static Cell of(Datatype type) {
         boolean bigEndian = (type instanceof IntegerType integer && integer.order() == BIG_ENDIAN)
                 || (type instanceof FloatType real && real.order() == BIG_ENDIAN);
         return new Cell(Math.toIntExact(type.size()), bigEndian);

@@ -1,14 +1,14 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.atomic;
 
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.FloatType;
 import org.jspecify.annotations.Nullable;
 
 /** The float formats that convert through a double with a few instructions. */
-enum FloatBits {
+public enum FloatBits {
     HALF(0x1.ffcp15, 0x1.ffep15) {
         @Override
-        double decode(long bits) {
+        public double decode(long bits) {
             return Float.float16ToFloat((short) bits);
         }
 
@@ -19,7 +19,7 @@ enum FloatBits {
     },
     BRAIN(0x1.fep127, 0x1.ffp127) {
         @Override
-        double decode(long bits) {
+        public double decode(long bits) {
             return Float.intBitsToFloat((int) bits << Short.SIZE);
         }
 
@@ -32,7 +32,7 @@ enum FloatBits {
     },
     SINGLE(Float.MAX_VALUE, 0x1.ffffffp127) {
         @Override
-        double decode(long bits) {
+        public double decode(long bits) {
             return Float.intBitsToFloat((int) bits);
         }
 
@@ -43,7 +43,7 @@ enum FloatBits {
     },
     DOUBLE(Double.MAX_VALUE, Double.POSITIVE_INFINITY) {
         @Override
-        double decode(long bits) {
+        public double decode(long bits) {
             return Double.longBitsToDouble(bits);
         }
 
@@ -65,7 +65,7 @@ enum FloatBits {
     }
 
     /** Returns null for any other type. The byte order does not count. */
-    static @Nullable FloatBits of(Datatype type) {
+    public static @Nullable FloatBits of(Datatype type) {
         if (!(type instanceof FloatType real)) {
             return null;
         }
@@ -86,7 +86,7 @@ enum FloatBits {
                 && type.withOrder(standard.order()).equals(standard);
     }
 
-    abstract double decode(long bits);
+    public abstract double decode(long bits);
 
     /** Rounds half to even. */
     abstract long encode(double value);

@@ -1,5 +1,7 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.atomic;
 
+import dev.h5slab.internal.convert.loop.Cell;
+import dev.h5slab.internal.convert.loop.WordConverter;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
 import dev.h5slab.type.IntegerType;
@@ -15,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param keepsNameless whether those may pass
  */
 @SuppressWarnings("ArrayRecordComponent") // A record for the JIT's sake; the arrays are never changed or compared.
-record EnumTable(IntegerBits from, long first, long[] results, boolean[] fitting, Word nameless, boolean keepsNameless)
-        implements Word {
+record EnumTable(
+        IntegerBits from, long first, long[] results, boolean[] fitting, WordConverter nameless, boolean keepsNameless)
+        implements WordConverter {
     private static final int LONGEST = 1024;
 
     /** Returns null if the members lie too far apart, or the source is too wide. */
@@ -28,7 +31,7 @@ record EnumTable(IntegerBits from, long first, long[] results, boolean[] fitting
         long first = Collections.min(values);
         long last = Collections.max(values);
         IntegerBits bits = IntegerBits.of(source);
-        Word numbers = NumberWords.between(source, to.base(), false);
+        WordConverter numbers = NumberConverters.between(source, to.base(), false);
         if (bits == null || numbers == null || Long.compareUnsigned(last - first, LONGEST) >= 0) {
             return null;
         }

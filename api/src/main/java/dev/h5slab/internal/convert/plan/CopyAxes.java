@@ -1,16 +1,16 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.plan;
 
 /**
  * The axes of a copy, made as few and as long as they can be. The target's finest axis comes last, and the source's
  * finest among the others comes just before it, so that the last two can be tiled.
  */
-final class Axes {
+final class CopyAxes {
     private static final int FIELDS = 3;
 
     private final long[] table;
     private int rank;
 
-    Axes(long[] lengths, long[] srcStrides, long[] dstStrides) {
+    CopyAxes(long[] lengths, long[] srcStrides, long[] dstStrides) {
         table = new long[FIELDS * lengths.length];
         for (int axis = 0; axis < lengths.length; axis++) {
             if (lengths[axis] > 1) {

@@ -1,12 +1,12 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.loop;
 
 /**
- * All that a {@link Loop} can treat as constant.
+ * All that a {@link SegmentLoop} can treat as constant.
  *
  * @param srcStride the source's stride, or {@link #ANY_STRIDE}
  * @param srcKind the class of the source's segment, so that each clone sees only one
  */
-record Recipe(Moves moves, long srcStride, long dstStride, Class<?> srcKind, Class<?> dstKind) {
+record LoopConstants(Moves moves, long srcStride, long dstStride, Class<?> srcKind, Class<?> dstKind) {
     static final long ANY_STRIDE = Long.MIN_VALUE;
 
     /** Past this, each value costs a cache line, and a constant stride gains too little for a class of its own. */

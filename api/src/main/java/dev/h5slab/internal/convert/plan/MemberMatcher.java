@@ -1,5 +1,8 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.plan;
 
+import dev.h5slab.internal.convert.atomic.Operations;
+import dev.h5slab.internal.convert.loop.ByteCopy;
+import dev.h5slab.internal.convert.loop.Operation;
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.ComplexType;
 import dev.h5slab.type.CompoundType;
@@ -11,34 +14,35 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Pairs the members of two types by name, and flattens them into steps. */
-final class Matching {
+public final class MemberMatcher {
     private final boolean reading;
     private final boolean saturate;
-    private final List<Step> steps = new ArrayList<>();
+    private final List<MemberStep> steps = new ArrayList<>();
     private boolean setsEveryMember = true;
 
-    Matching(Datatype from, Datatype to, boolean reading, boolean saturate) {
+    public MemberMatcher(Datatype from, Datatype to, boolean reading, boolean saturate) {
         this.reading = reading;
         this.saturate = saturate;
         match("", from, 0, to, 0, null);
     }
 
-    List<Step> steps() {
+    public List<MemberStep> steps() {
         return steps;
     }
 
-    boolean setsEveryMember() {
+    public boolean setsEveryMember() {
         return setsEveryMember;
     }
 
-    private void match(String path, Datatype from, long srcAt, Datatype to, long dstAt, Step.@Nullable Repeat repeat) {
+    private void match(
+            String path, Datatype from, long srcAt, Datatype to, long dstAt, MemberStep.@Nullable Repeat repeat) {
         if (expand(from) instanceof CompoundType source && expand(to) instanceof CompoundType target) {
             members(path, source, srcAt, target, dstAt, repeat);
             return;
         }
         Operation operation = Operations.between(from, to, saturate);
         if (operation != null) {
-            add(new Step(path, from, srcAt, to, dstAt, operation, repeat));
+            add(new MemberStep(path, from, srcAt, to, dstAt, operation, repeat));
         } else if ((from instanceof ArrayType || to instanceof ArrayType)
                 && axes(from).equals(axes(to))) {
             elements(path, from, srcAt, to, dstAt, repeat);
@@ -49,7 +53,12 @@ final class Matching {
     }
 
     private void members(
-            String path, CompoundType from, long srcAt, CompoundType to, long dstAt, Step.@Nullable Repeat repeat) {
+            String path,
+            CompoundType from,
+            long srcAt,
+            CompoundType to,
+            long dstAt,
+            MemberStep.@Nullable Repeat repeat) {
         CompoundType stored = reading ? from : to;
         var byName = new HashMap<String, CompoundType.Member>();
         for (CompoundType.Member member : stored.members()) {
@@ -71,11 +80,11 @@ final class Matching {
     }
 
     private void elements(
-            String path, Datatype from, long srcAt, Datatype to, long dstAt, Step.@Nullable Repeat outer) {
+            String path, Datatype from, long srcAt, Datatype to, long dstAt, MemberStep.@Nullable Repeat outer) {
         Datatype source = innermost(from);
         Datatype target = innermost(to);
         long count = from.size() / source.size();
-        var axis = count == 1 ? outer : new Step.Repeat(count, source.size(), target.size(), outer);
+        var axis = count == 1 ? outer : new MemberStep.Repeat(count, source.size(), target.size(), outer);
         int first = steps.size();
         match(path, source, srcAt, target, dstAt, axis);
         if (count > 1
@@ -84,13 +93,13 @@ final class Matching {
                 && copy.size() == source.size()
                 && copy.size() == target.size()) {
             steps.removeLast();
-            add(new Step(path, from, srcAt, to, dstAt, new ByteCopy(from.size()), outer));
+            add(new MemberStep(path, from, srcAt, to, dstAt, new ByteCopy(from.size()), outer));
         }
     }
 
     /** Joins neighbours whose bytes do not change into one copy. */
-    private void add(Step step) {
-        Step last = steps.isEmpty() ? null : steps.getLast();
+    private void add(MemberStep step) {
+        MemberStep last = steps.isEmpty() ? null : steps.getLast();
         if (last != null
                 && last.operation() instanceof ByteCopy before
                 && step.operation() instanceof ByteCopy after
@@ -100,7 +109,7 @@ final class Matching {
             var joined = new ByteCopy(before.size() + after.size());
             steps.set(
                     steps.size() - 1,
-                    new Step(
+                    new MemberStep(
                             last.path(),
                             last.from(),
                             last.srcOffset(),

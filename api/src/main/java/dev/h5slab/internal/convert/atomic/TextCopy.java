@@ -1,9 +1,11 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.atomic;
 
 import static dev.h5slab.type.FixedStringType.Padding.NULL_PADDED;
 import static dev.h5slab.type.FixedStringType.Padding.NULL_TERMINATED;
 import static dev.h5slab.type.FixedStringType.Padding.SPACE_PADDED;
 
+import dev.h5slab.internal.convert.loop.ByteCopy;
+import dev.h5slab.internal.convert.loop.Operation;
 import dev.h5slab.type.FixedStringType;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;

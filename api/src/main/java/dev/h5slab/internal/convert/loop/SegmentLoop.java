@@ -1,4 +1,4 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.loop;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
@@ -13,27 +13,27 @@ import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one loop behind every fast conversion. As it stands it serves any recipe. {@link Variant} also loads its bytes
- * again as hidden classes, each with a constant recipe and a profile of its own, which the JIT reduces to the loop that
+ * The one loop behind every fast conversion. As it stands it serves any constants. {@link LoopSpecializer} also loads its bytes
+ * again as hidden classes, each with constants and a profile of its own, which the JIT reduces to the loop that
  * one would write by hand. So every access to memory belongs in this class, and it must have no lambda or nested class.
  */
-final class Loop implements Access {
+final class SegmentLoop implements SegmentAccess {
     private static final ValueLayout.OfShort SHORT = JAVA_SHORT_UNALIGNED.withOrder(LITTLE_ENDIAN);
     private static final ValueLayout.OfInt INT = JAVA_INT_UNALIGNED.withOrder(LITTLE_ENDIAN);
     private static final ValueLayout.OfLong LONG = JAVA_LONG_UNALIGNED.withOrder(LITTLE_ENDIAN);
 
     /** Null but in a clone. */
-    private static final @Nullable Recipe CONSTANT = classData();
+    private static final @Nullable LoopConstants CONSTANT = classData();
 
-    private final Recipe given;
+    private final LoopConstants given;
 
-    Loop(Recipe recipe) {
-        given = recipe;
+    SegmentLoop(LoopConstants constants) {
+        given = constants;
     }
 
-    private static @Nullable Recipe classData() {
+    private static @Nullable LoopConstants classData() {
         try {
-            return MethodHandles.classData(MethodHandles.lookup(), ConstantDescs.DEFAULT_NAME, Recipe.class);
+            return MethodHandles.classData(MethodHandles.lookup(), ConstantDescs.DEFAULT_NAME, LoopConstants.class);
         } catch (IllegalAccessException e) {
             throw new IllegalStateException(e);
         }
@@ -42,10 +42,10 @@ final class Loop implements Access {
     @Override
     public boolean run(
             MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count) {
-        Recipe recipe = CONSTANT != null ? CONSTANT : given;
-        long srcStep = recipe.srcStride() == Recipe.ANY_STRIDE ? srcStride : recipe.srcStride();
-        long dstStep = recipe.dstStride() == Recipe.ANY_STRIDE ? dstStride : recipe.dstStride();
-        Move first = recipe.moves().first();
+        LoopConstants constants = CONSTANT != null ? CONSTANT : given;
+        long srcStep = constants.srcStride() == LoopConstants.ANY_STRIDE ? srcStride : constants.srcStride();
+        long dstStep = constants.dstStride() == LoopConstants.ANY_STRIDE ? dstStride : constants.dstStride();
+        Move first = constants.moves().first();
         if (first.from().size() > Long.BYTES) {
             for (int i = 0; i < count; i++) {
                 copy(
@@ -57,11 +57,11 @@ final class Loop implements Access {
             }
             return true;
         }
-        Move second = recipe.moves().second();
-        Move third = recipe.moves().third();
-        Move fourth = recipe.moves().fourth();
+        Move second = constants.moves().second();
+        Move third = constants.moves().third();
+        Move fourth = constants.moves().fourth();
         // Written out, since a method for one move would be compiled on its own and be too large to inline.
-        // Each address is an invariant plus a multiple of i, the form whose bounds the JIT checks once.
+        // Each address is an inspecializer plus a multiple of i, the form whose bounds the JIT checks once.
         for (int i = 0; i < count; i++) {
             long in = i * srcStep;
             long out = i * dstStep;

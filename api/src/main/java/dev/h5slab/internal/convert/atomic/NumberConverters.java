@@ -1,14 +1,15 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.atomic;
 
+import dev.h5slab.internal.convert.loop.WordConverter;
 import dev.h5slab.type.Datatype;
 import org.jspecify.annotations.Nullable;
 
-/** Converts between integers of at most 8 bytes and the common floats, with the same results as {@link Exact}. */
-final class NumberWords {
-    private NumberWords() {}
+/** Converts between integers of at most 8 bytes and the common floats, with the same results as {@link ExactNumber}. */
+public final class NumberConverters {
+    private NumberConverters() {}
 
-    /** Returns null if either number needs {@link Exact}. */
-    static @Nullable Word between(Datatype from, Datatype to, boolean saturate) {
+    /** Returns null if either number needs {@link ExactNumber}. */
+    public static @Nullable WordConverter between(Datatype from, Datatype to, boolean saturate) {
         IntegerBits fromInteger = IntegerBits.of(from);
         IntegerBits toInteger = IntegerBits.of(to);
         FloatBits fromFloat = FloatBits.of(from);
@@ -34,11 +35,11 @@ final class NumberWords {
         if (fromFloat == null) {
             return null;
         }
-        return fromFloat == toFloat ? Word.SAME : new FloatToFloat(fromFloat, target);
+        return fromFloat == toFloat ? WordConverter.SAME : new FloatToFloat(fromFloat, target);
     }
 
     private record IntegerToInteger(IntegerBits from, IntegerBits to, long min, long max, boolean check, boolean clamp)
-            implements Word {
+            implements WordConverter {
         @Override
         public boolean fits(long bits) {
             long value = from.decode(bits);
@@ -59,7 +60,7 @@ final class NumberWords {
 
     /** @param end the least value that is too large */
     private record FloatToInteger(FloatBits from, IntegerBits to, long min, long max, double end, boolean clamp)
-            implements Word {
+            implements WordConverter {
         @Override
         public boolean fits(long bits) {
             double value = from.decode(bits);
@@ -98,7 +99,7 @@ final class NumberWords {
         }
     }
 
-    private record FloatToFloat(FloatBits from, FloatTarget to) implements Word {
+    private record FloatToFloat(FloatBits from, FloatTarget to) implements WordConverter {
         @Override
         public boolean fits(long bits) {
             return to.fits(from.decode(bits));
@@ -111,7 +112,7 @@ final class NumberWords {
     }
 
     /** @param roundsTwice whether a value can be rounded both on its way into a double and out of it */
-    private record IntegerToFloat(IntegerBits from, FloatTarget to, boolean roundsTwice) implements Word {
+    private record IntegerToFloat(IntegerBits from, FloatTarget to, boolean roundsTwice) implements WordConverter {
         /** The bits of a long that a double may lack. */
         private static final long TAIL = (1 << 11) - 1;
 

@@ -1,15 +1,15 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.loop;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a loop does for each element. These are fields because the JIT cannot treat a list's contents as constants. */
-record Moves(
+public record Moves(
         Move first,
         @Nullable Move second,
         @Nullable Move third,
         @Nullable Move fourth) {
-    static final int MOST = 4;
+    public static final int MOST = 4;
 
     static Moves of(List<Move> moves) {
         int count = moves.size();

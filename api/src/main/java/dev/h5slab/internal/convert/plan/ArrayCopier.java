@@ -1,10 +1,11 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.plan;
 
+import dev.h5slab.internal.convert.loop.ByteCopy;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /** Runs steps over a strided array in an order that suits the caches. Each method tells whether all values fit. */
-final class Copier {
+public final class ArrayCopier {
     /** Members are converted one after the other over a block, which should stay in the first-level cache. */
     private static final int BLOCK_BYTES = 8192;
 
@@ -15,20 +16,20 @@ final class Copier {
     /** Values that lie a multiple of this apart compete for a few sets of the cache, so fewer of them stay in it. */
     private static final int ALIASING_STRIDE = 1024;
 
-    private final Step[] steps;
+    private final MemberStep[] steps;
     private final boolean identity;
     private final long elementSize;
     private final long block;
 
-    Copier(List<Step> steps, boolean identity, long elementSize) {
-        this.steps = steps.toArray(new Step[0]);
+    public ArrayCopier(List<MemberStep> steps, boolean identity, long elementSize) {
+        this.steps = steps.toArray(new MemberStep[0]);
         this.identity = identity;
         this.elementSize = elementSize;
         boolean onePass = steps.size() == 1 && steps.getFirst().repeat() == null;
         this.block = onePass ? LONGEST_BLOCK : Math.max(TILE, BLOCK_BYTES / Math.max(1, elementSize));
     }
 
-    boolean array(
+    public boolean array(
             MemorySegment src,
             long srcAt,
             long[] srcStrides,
@@ -41,10 +42,10 @@ final class Copier {
                 return true;
             }
         }
-        return nest(new Axes(lengths, srcStrides, dstStrides), 0, src, srcAt, dst, dstAt);
+        return nest(new CopyAxes(lengths, srcStrides, dstStrides), 0, src, srcAt, dst, dstAt);
     }
 
-    private boolean nest(Axes axes, int axis, MemorySegment src, long srcAt, MemorySegment dst, long dstAt) {
+    private boolean nest(CopyAxes axes, int axis, MemorySegment src, long srcAt, MemorySegment dst, long dstAt) {
         int left = axes.rank() - axis;
         if (left == 0) {
             return line(src, srcAt, elementSize, dst, dstAt, elementSize, 1);
@@ -67,7 +68,8 @@ final class Copier {
         return fit;
     }
 
-    private boolean plane(Axes axes, int slow, int fast, MemorySegment src, long srcAt, MemorySegment dst, long dstAt) {
+    private boolean plane(
+            CopyAxes axes, int slow, int fast, MemorySegment src, long srcAt, MemorySegment dst, long dstAt) {
         long width = axes.length(fast);
         boolean turn = width < SHORT_ROW && axes.length(slow) > width;
         int down = turn ? fast : slow;
@@ -103,7 +105,7 @@ final class Copier {
         return identity && srcStride == elementSize && dstStride == elementSize;
     }
 
-    boolean line(
+    public boolean line(
             MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, long count) {
         if (isBulk(srcStride, dstStride)) {
             MemorySegment.copy(src, srcAt, dst, dstAt, Math.multiplyExact(count, elementSize));
@@ -111,7 +113,7 @@ final class Copier {
         }
         for (long done = 0; done < count; done += block) {
             int part = (int) Math.min(block, count - done);
-            for (Step step : steps) {
+            for (MemberStep step : steps) {
                 if (!step.run(
                         src, srcAt + done * srcStride, srcStride, dst, dstAt + done * dstStride, dstStride, part)) {
                     return false;

@@ -1,11 +1,11 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.loop;
 
 /**
  * Converts a value of at most 8 bytes, held in the low bytes of a long. Implementations are records of short methods:
- * the JIT trusts a record's fields, so in a {@link Loop} whose recipe is a constant only the arithmetic remains.
+ * the JIT trusts a record's fields, so in a {@link SegmentLoop} whose moves are constants only the arithmetic remains.
  */
-interface Word {
-    Word SAME = new Same();
+public interface WordConverter {
+    WordConverter SAME = new Same();
 
     boolean fits(long bits);
 
@@ -13,7 +13,7 @@ interface Word {
     long convert(long bits);
 
     /** Keeps the bits, with zeros above them. */
-    record Same() implements Word {
+    record Same() implements WordConverter {
         @Override
         public boolean fits(long bits) {
             return true;

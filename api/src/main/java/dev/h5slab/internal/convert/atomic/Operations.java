@@ -1,5 +1,9 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.atomic;
 
+import dev.h5slab.internal.convert.loop.ByteCopy;
+import dev.h5slab.internal.convert.loop.Kernel;
+import dev.h5slab.internal.convert.loop.Operation;
+import dev.h5slab.internal.convert.loop.WordConverter;
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.AtomicType;
 import dev.h5slab.type.BitfieldType;
@@ -14,11 +18,11 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the operation for a pair of atomic types. */
-final class Operations {
+public final class Operations {
     private Operations() {}
 
     /** Returns null if the types do not convert. */
-    static @Nullable Operation between(Datatype from, Datatype to, boolean saturate) {
+    public static @Nullable Operation between(Datatype from, Datatype to, boolean saturate) {
         if (!from.isViewable() || !to.isViewable()) {
             return null;
         }
@@ -52,7 +56,7 @@ final class Operations {
             return new ByteCopy(from.size());
         }
         var general = new TextCopy(from, to);
-        Word word = ShortText.of(from, to);
+        WordConverter word = ShortText.of(from, to);
         return word == null ? general : new Kernel(from, word, to, general.mayFail());
     }
 
@@ -62,7 +66,7 @@ final class Operations {
                 && source.signed() == to.base().signed()) {
             return numbers(source, to.base(), false);
         }
-        Word table = EnumTable.of(from, source, to);
+        WordConverter table = EnumTable.of(from, source, to);
         return table == null ? new EnumMapping(from, source, to) : new Kernel(source, table, to.base(), true);
     }
 
@@ -72,9 +76,9 @@ final class Operations {
                 && integer.precision() == 8 * source.size()) {
             return new ByteCopy(source.size());
         }
-        Word word = NumberWords.between(source, target, saturate);
+        WordConverter word = NumberConverters.between(source, target, saturate);
         boolean lacksNan =
-                source instanceof FloatType && target instanceof FloatType real && Exact.fractionBits(real) == 0;
+                source instanceof FloatType && target instanceof FloatType real && ExactNumber.fractionBits(real) == 0;
         boolean mayFail = lacksNan || (!saturate && !alwaysFits(source, target));
         return word == null
                 ? new WideNumbers(source, target, saturate, mayFail)
@@ -82,7 +86,7 @@ final class Operations {
     }
 
     /** Returns the integer or float that a type stores, or null. */
-    static @Nullable Datatype asNumber(Datatype type) {
+    public static @Nullable Datatype asNumber(Datatype type) {
         return switch (type) {
             case IntegerType _, FloatType _ -> type;
             case BitfieldType bits -> bits.asInteger();
@@ -91,7 +95,7 @@ final class Operations {
         };
     }
 
-    static @Nullable FixedStringType asText(Datatype type) {
+    public static @Nullable FixedStringType asText(Datatype type) {
         if (type instanceof FixedStringType text) {
             return text;
         }
@@ -108,12 +112,12 @@ final class Operations {
                         || isByteArray(array.element()));
     }
 
-    static boolean alwaysFits(Datatype from, Datatype to) {
+    public static boolean alwaysFits(Datatype from, Datatype to) {
         if (to instanceof FloatType target) {
-            long topPower = Exact.topExponent(target) - 1 - target.bias();
+            long topPower = ExactNumber.topExponent(target) - 1 - target.bias();
             return from instanceof IntegerType source
                     ? target.exponentBits() > 1 && valueBits(source) <= topPower
-                    : Exact.holds(target, (FloatType) from);
+                    : ExactNumber.holds(target, (FloatType) from);
         }
         IntegerType target = (IntegerType) to;
         return from instanceof IntegerType source
@@ -130,7 +134,7 @@ final class Operations {
             implements Operation.Elementwise {
         @Override
         public boolean convert(MemorySegment src, long srcAt, MemorySegment dst, long dstAt) {
-            return Exact.read(from, src, srcAt).write(to, saturate, dst, dstAt);
+            return ExactNumber.read(from, src, srcAt).write(to, saturate, dst, dstAt);
         }
     }
 }

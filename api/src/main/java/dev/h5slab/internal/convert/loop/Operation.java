@@ -1,9 +1,9 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.loop;
 
 import java.lang.foreign.MemorySegment;
 
 /** Converts one kind of atomic value. */
-interface Operation {
+public interface Operation {
     /** Converts {@code count} values. Returns false if one does not fit, leaving the target's values unspecified. */
     boolean run(
             MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count);

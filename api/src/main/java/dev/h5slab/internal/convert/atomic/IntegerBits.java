@@ -1,19 +1,19 @@
-package dev.h5slab.internal.convert;
+package dev.h5slab.internal.convert.atomic;
 
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.IntegerType;
 import org.jspecify.annotations.Nullable;
 
 /** Where an integer lies in a word. A 64-bit unsigned value of 2^63 or more is held as a negative long. */
-record IntegerBits(int offset, int precision, boolean signed) {
+public record IntegerBits(int offset, int precision, boolean signed) {
     /** Returns null unless the type is an integer of at most 8 bytes. */
-    static @Nullable IntegerBits of(Datatype type) {
+    public static @Nullable IntegerBits of(Datatype type) {
         return type instanceof IntegerType integer && integer.size() <= Long.BYTES
                 ? new IntegerBits(integer.bitOffset(), integer.precision(), integer.signed())
                 : null;
     }
 
-    long decode(long bits) {
+    public long decode(long bits) {
         int spare = Long.SIZE - precision;
         long raised = bits << (spare - offset);
         return signed ? raised >> spare : raised >>> spare;
@@ -24,7 +24,7 @@ record IntegerBits(int offset, int precision, boolean signed) {
     }
 
     /** Rounds a decoded value half to even. */
-    double toDouble(long value) {
+    public double toDouble(long value) {
         return passesLong() && value < 0 ? 2.0 * (double) ((value >>> 1) | (value & 1)) : (double) value;
     }
 

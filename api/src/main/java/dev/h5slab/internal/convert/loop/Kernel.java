@@ -1,0 +1,103 @@
+package dev.h5slab.internal.convert.loop;
+
+import dev.h5slab.type.Datatype;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operation that {@link SegmentLoop} can do. It picks the loop that suits each call's strides and segments. Its fields are
+ * only hints, so threads may race on them.
+ */
+public final class Kernel implements Operation {
+    /** Until it has done this much, a kernel does not even look for a specializer. */
+    private static final int NEGLIGIBLE_WORK = 4096;
+
+    /** What a call costs, counted in values. */
+    private static final int CALL_WORK = 8;
+
+    /** The JIT compiles a method that returns often sooner and better than a loop that never ends. */
+    private static final int LONGEST_CALL = 2048;
+
+    private static final int REMEMBERED = 8;
+
+    private static final Kernel SINGLE_CELLS = copying(1);
+
+    private final Moves moves;
+    private final SegmentLoop general;
+    private final boolean mayFail;
+    private final @Nullable LoopSpecializer[] specializers = new LoopSpecializer[REMEMBERED];
+    private int nextSlot;
+    private long work;
+
+    public Kernel(List<Move> moves, boolean mayFail) {
+        this.moves = Moves.of(moves);
+        this.general = new SegmentLoop(new LoopConstants(
+                this.moves,
+                LoopConstants.ANY_STRIDE,
+                LoopConstants.ANY_STRIDE,
+                MemorySegment.class,
+                MemorySegment.class));
+        this.mayFail = mayFail;
+    }
+
+    public Kernel(Datatype from, WordConverter word, Datatype to, boolean mayFail) {
+        this(List.of(new Move(0, Cell.of(from), word, 0, Cell.of(to))), mayFail);
+    }
+
+    /** Returns the kernel that copies values of a size. */
+    static Kernel copying(int size) {
+        var cell = new Cell(size, false);
+        return new Kernel(List.of(new Move(0, cell, WordConverter.SAME, 0, cell)), false);
+    }
+
+    /** Returns the means to load and store single cells that has seen only this kind of segment. */
+    static SegmentAccess access(MemorySegment segment) {
+        return SINGLE_CELLS.choose(segment, 0, segment, 0, 1);
+    }
+
+    public Move firstMove() {
+        return moves.first();
+    }
+
+    @Override
+    public boolean mayFail() {
+        return mayFail;
+    }
+
+    @Override
+    public boolean run(
+            MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count) {
+        SegmentAccess loop = choose(
+                src,
+                LoopConstants.classify(srcStride),
+                dst,
+                LoopConstants.classify(dstStride),
+                (long) count + CALL_WORK);
+        for (long done = 0; done < count; done += LONGEST_CALL) {
+            int part = (int) Math.min(LONGEST_CALL, count - done);
+            if (!loop.run(src, srcAt + done * srcStride, srcStride, dst, dstAt + done * dstStride, dstStride, part)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private SegmentAccess choose(MemorySegment src, long srcStride, MemorySegment dst, long dstStride, long moreWork) {
+        if (work < NEGLIGIBLE_WORK) {
+            work += moreWork;
+            if (work < NEGLIGIBLE_WORK) {
+                return general;
+            }
+        }
+        for (LoopSpecializer specializer : specializers) {
+            if (specializer != null && specializer.serves(src, srcStride, dst, dstStride)) {
+                return specializer.loopFor(moreWork, general);
+            }
+        }
+        LoopSpecializer specializer =
+                LoopSpecializer.of(new LoopConstants(moves, srcStride, dstStride, src.getClass(), dst.getClass()));
+        specializers[nextSlot++ & (REMEMBERED - 1)] = specializer;
+        return specializer.loopFor(moreWork, general);
+    }
+}

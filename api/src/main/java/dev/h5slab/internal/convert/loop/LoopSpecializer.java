@@ -1,0 +1,77 @@
+package dev.h5slab.internal.convert.loop;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Counts the work done with one set of constants, and gives it a clone of {@link SegmentLoop} once that repays compiling. */
+public final class LoopSpecializer {
+    /** The number of values that are converted before the constants get a class. */
+    public static final long WORTH_A_CLASS = 1 << 17;
+
+    /** A clone that is dropped from here is unloaded once no kernel remembers it. */
+    private static final int MOST_VARIANTS = 512;
+
+    private static final Map<LoopConstants, LoopSpecializer> ALL = new ConcurrentHashMap<>();
+
+    private final LoopConstants constants;
+    private volatile @Nullable SegmentAccess clone;
+
+    /** Threads may lose each other's counts, which only delays the clone. */
+    private long work;
+
+    private LoopSpecializer(LoopConstants constants) {
+        this.constants = constants;
+    }
+
+    static LoopSpecializer of(LoopConstants constants) {
+        if (ALL.size() >= MOST_VARIANTS) {
+            ALL.clear();
+        }
+        return ALL.computeIfAbsent(constants, LoopSpecializer::new);
+    }
+
+    /** Takes strides as {@link LoopConstants#classify} gives them. */
+    boolean serves(MemorySegment src, long srcStride, MemorySegment dst, long dstStride) {
+        return constants.srcStride() == srcStride
+                && constants.dstStride() == dstStride
+                && constants.srcKind() == src.getClass()
+                && constants.dstKind() == dst.getClass();
+    }
+
+    /** Returns the clone, or {@code general} while there has been too little work. */
+    SegmentAccess loopFor(long moreWork, SegmentAccess general) {
+        SegmentAccess loop = clone;
+        if (loop != null) {
+            return loop;
+        }
+        work += moreWork;
+        return work < WORTH_A_CLASS ? general : define(general);
+    }
+
+    private synchronized SegmentAccess define(SegmentAccess general) {
+        SegmentAccess loop = clone;
+        if (loop == null) {
+            try (InputStream template = SegmentLoop.class.getResourceAsStream("SegmentLoop.class")) {
+                // A class loader need not hand out its class files.
+                loop = template == null ? general : instantiate(template.readAllBytes());
+            } catch (IOException | ReflectiveOperationException e) {
+                throw new IllegalStateException("Cannot load a copy of " + SegmentLoop.class, e);
+            }
+            clone = loop;
+        }
+        return loop;
+    }
+
+    private SegmentAccess instantiate(byte[] classFile) throws ReflectiveOperationException {
+        Class<?> hidden = MethodHandles.lookup()
+                .defineHiddenClassWithClassData(classFile, constants, true)
+                .lookupClass();
+        return (SegmentAccess)
+                hidden.getDeclaredConstructor(LoopConstants.class).newInstance(constants);
+    }
+}
