@@ -3,6 +3,8 @@ package dev.h5slab.type;
 import dev.h5slab.space.Shape;
 import java.lang.foreign.MemoryLayout;
 import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A fixed number of elements, in row-major order.
@@ -42,6 +44,17 @@ public record ArrayType(Datatype element, Shape shape) implements Datatype {
     @Override
     public ArrayType toNative() {
         return new ArrayType(element.toNative(), shape);
+    }
+
+    // Written out, since linking the generated methods would slow a program's first read.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ArrayType that && element.equals(that.element) && shape.equals(that.shape);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(element, shape);
     }
 
     @Override

@@ -7,8 +7,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Named members at fixed offsets, like a C struct. Members of two compounds meet by name.
@@ -32,6 +34,19 @@ public record CompoundType(long size, List<Member> members) implements Datatype 
             if (offset < 0) {
                 throw new IllegalArgumentException("The member " + name + " has the negative offset " + offset);
             }
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Member that
+                    && offset == that.offset
+                    && name.equals(that.name)
+                    && type.equals(that.type);
+        }
+
+        @Override
+        public int hashCode() {
+            return Objects.hash(offset, name, type);
         }
     }
 
@@ -146,6 +161,17 @@ public record CompoundType(long size, List<Member> members) implements Datatype 
             widest = Math.max(widest, alignment);
         }
         return new CompoundType(Math.ceilDiv(end, widest) * widest, placed);
+    }
+
+    // Written out, since linking the generated methods would slow a program's first read.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof CompoundType that && size == that.size && members.equals(that.members);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(size, members);
     }
 
     @Override

@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.internal.memory.Utf8;
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Text in a field of fixed size. It may fill the field whatever the padding, since real files do.
@@ -85,6 +87,20 @@ public record FixedStringType(long size, Padding padding, Encoding encoding) imp
         MemorySegment.copy(bytes, 0, segment, JAVA_BYTE, offset, bytes.length);
         segment.asSlice(offset + bytes.length, size - bytes.length)
                 .fill(padding == Padding.SPACE_PADDED ? (byte) ' ' : 0);
+    }
+
+    // Written out, since linking the generated methods would slow a program's first read.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof FixedStringType that
+                && size == that.size
+                && padding == that.padding
+                && encoding == that.encoding;
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(size, padding, encoding);
     }
 
     @Override

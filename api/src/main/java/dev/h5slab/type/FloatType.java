@@ -2,6 +2,8 @@ package dev.h5slab.type;
 
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A binary floating-point number with any arrangement of fields. Positions count bits from the least significant.
@@ -73,6 +75,35 @@ public record FloatType(
     @Override
     public FloatType toNative() {
         return withOrder(ByteOrder.nativeOrder());
+    }
+
+    // Written out, since linking the generated methods would slow a program's first read.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof FloatType that
+                && size == that.size
+                && signPosition == that.signPosition
+                && exponentPosition == that.exponentPosition
+                && exponentBits == that.exponentBits
+                && mantissaPosition == that.mantissaPosition
+                && mantissaBits == that.mantissaBits
+                && bias == that.bias
+                && impliedBit == that.impliedBit
+                && order.equals(that.order);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(
+                size,
+                signPosition,
+                exponentPosition,
+                exponentBits,
+                mantissaPosition,
+                mantissaBits,
+                bias,
+                impliedBit,
+                order);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.h5slab.type;
 
 import java.nio.ByteOrder;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A two's complement or unsigned integer.
@@ -37,6 +39,22 @@ public record IntegerType(long size, boolean signed, ByteOrder order, int precis
     @Override
     public IntegerType toNative() {
         return of(size == 3 ? 4 : size > 4 && size < 8 ? 8 : size, signed);
+    }
+
+    // Written out, since linking the generated methods would slow a program's first read.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof IntegerType that
+                && size == that.size
+                && signed == that.signed
+                && precision == that.precision
+                && bitOffset == that.bitOffset
+                && order.equals(that.order);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(size, signed, precision, bitOffset, order);
     }
 
     @Override

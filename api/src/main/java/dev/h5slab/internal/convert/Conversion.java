@@ -26,7 +26,22 @@ public final class Conversion {
     /** Found by the identity of the types, since hashing a compound costs more than copying a tile. */
     private static final @Nullable Recent[] RECENT = new Recent[CACHE_SIZE];
 
-    private record Key(Datatype from, Datatype to, boolean reading, Overflow overflow) {}
+    /** Its methods are written out, since linking the generated ones would slow a program's first read. */
+    private record Key(Datatype from, Datatype to, boolean reading, Overflow overflow) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Key that
+                    && reading == that.reading
+                    && overflow == that.overflow
+                    && from.equals(that.from)
+                    && to.equals(that.to);
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * from.hashCode() + to.hashCode();
+        }
+    }
 
     private record Recent(Datatype from, Datatype to, Conversion conversion) {}
 
@@ -89,7 +104,12 @@ public final class Conversion {
         if (CACHE.size() > CACHE_SIZE) {
             CACHE.clear();
         }
-        Conversion conversion = CACHE.computeIfAbsent(new Key(from, to, reading, overflow), Conversion::new);
+        var key = new Key(from, to, reading, overflow);
+        Conversion conversion = CACHE.get(key);
+        if (conversion == null) {
+            conversion = new Conversion(key);
+            CACHE.put(key, conversion);
+        }
         RECENT[slot] = new Recent(from, to, conversion);
         return conversion;
     }

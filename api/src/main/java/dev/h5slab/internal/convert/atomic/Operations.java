@@ -87,12 +87,13 @@ public final class Operations {
 
     /** Returns the integer or float that a type stores, or null. */
     public static @Nullable Datatype asNumber(Datatype type) {
-        return switch (type) {
-            case IntegerType _, FloatType _ -> type;
-            case BitfieldType bits -> bits.asInteger();
-            case EnumType named -> named.base();
-            default -> null;
-        };
+        if (type instanceof IntegerType || type instanceof FloatType) {
+            return type;
+        }
+        if (type instanceof BitfieldType bits) {
+            return bits.asInteger();
+        }
+        return type instanceof EnumType named ? named.base() : null;
     }
 
     public static @Nullable FixedStringType asText(Datatype type) {

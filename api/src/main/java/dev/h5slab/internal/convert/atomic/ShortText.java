@@ -20,7 +20,7 @@ record ShortText(boolean cut, boolean refuseZeros, long excess) implements WordC
     private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
 
     /** Returns null for other fields. */
-    static @Nullable ShortText of(FixedStringType from, FixedStringType to) {
+    static @Nullable WordConverter of(FixedStringType from, FixedStringType to) {
         if (Math.max(from.size(), to.size()) > Long.BYTES
                 || from.padding() == SPACE_PADDED
                 || to.padding() == SPACE_PADDED) {
@@ -28,6 +28,9 @@ record ShortText(boolean cut, boolean refuseZeros, long excess) implements WordC
         }
         boolean cut = from.size() > 1 && from.padding() == NULL_TERMINATED;
         boolean refuseZeros = from.size() > 1 && !cut && to.padding() == NULL_TERMINATED;
+        if (!cut && !refuseZeros && to.size() >= from.size()) {
+            return WordConverter.SAME;
+        }
         return new ShortText(cut, refuseZeros, to.size() < from.size() ? -1L << (Byte.SIZE * to.size()) : 0);
     }
 

@@ -6,15 +6,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An operation that {@link SegmentLoop} can do. It picks the loop that suits each call's strides and segments. Its fields are
- * only hints, so threads may race on them.
+ * An operation on words. It picks the loop that suits each call: a {@link TileLoop} at first, and a clone of {@link
+ * SegmentLoop} once there has been enough work to repay compiling one. Its counts are only hints, so threads may race
+ * on them.
  */
 public final class Kernel implements Operation {
+    /** The values that take about as long in tiles as a clone takes to get up to speed. */
+    private static final long WORTH_LEAVING_TILES = 1 << 26;
+
     /** Until it has done this much, a kernel does not even look for a specializer. */
     private static final int NEGLIGIBLE_WORK = 4096;
 
     /** What a call costs, counted in values. */
     private static final int CALL_WORK = 8;
+
+    private static final int TILE_CALL_WORK = 64;
 
     /** The JIT compiles a method that returns often sooner and better than a loop that never ends. */
     private static final int LONGEST_CALL = 2048;
@@ -25,10 +31,12 @@ public final class Kernel implements Operation {
 
     private final Moves moves;
     private final SegmentLoop general;
+    private final TileLoop tiles;
     private final boolean mayFail;
     private final @Nullable LoopSpecializer[] specializers = new LoopSpecializer[REMEMBERED];
     private int nextSlot;
     private long work;
+    private long tiledWork;
 
     public Kernel(List<Move> moves, boolean mayFail) {
         this.moves = Moves.of(moves);
@@ -38,6 +46,7 @@ public final class Kernel implements Operation {
                 LoopConstants.ANY_STRIDE,
                 MemorySegment.class,
                 MemorySegment.class));
+        this.tiles = new TileLoop(moves);
         this.mayFail = mayFail;
     }
 
@@ -68,6 +77,10 @@ public final class Kernel implements Operation {
     @Override
     public boolean run(
             MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count) {
+        if (tiledWork < WORTH_LEAVING_TILES && tiles.suits(srcStride, dst, dstStride, count)) {
+            tiledWork += (long) count * tiles.wordsPerElement() + TILE_CALL_WORK;
+            return tiles.run(src, srcAt, (int) srcStride, dst, dstAt, (int) dstStride, count);
+        }
         SegmentAccess loop = choose(
                 src,
                 LoopConstants.classify(srcStride),

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Counts the work done with one set of constants, and gives it a clone of {@link SegmentLoop} once that repays compiling. */
+/** Counts the work done with some constants, and clones {@link SegmentLoop} for them once that repays compiling. */
 public final class LoopSpecializer {
     /** The number of values that are converted before the constants get a class. */
     public static final long WORTH_A_CLASS = 1 << 17;

@@ -13,9 +13,9 @@ import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one loop behind every fast conversion. As it stands it serves any constants. {@link LoopSpecializer} also loads its bytes
- * again as hidden classes, each with constants and a profile of its own, which the JIT reduces to the loop that
- * one would write by hand. So every access to memory belongs in this class, and it must have no lambda or nested class.
+ * The loop for any strides and segments. {@link LoopSpecializer} also loads its bytes again as hidden classes, each
+ * with constants and a profile of its own, which the JIT reduces to the loop that one would write by hand. So every
+ * access to memory belongs in this class, and it must have no lambda or nested class.
  */
 final class SegmentLoop implements SegmentAccess {
     private static final ValueLayout.OfShort SHORT = JAVA_SHORT_UNALIGNED.withOrder(LITTLE_ENDIAN);

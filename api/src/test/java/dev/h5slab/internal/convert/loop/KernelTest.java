@@ -1,12 +1,102 @@
 package dev.h5slab.internal.convert.loop;
 
+import static dev.h5slab.internal.convert.loop.LoopConstants.ANY_STRIDE;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class KernelTest {
+    /** Changes every value, and refuses one in 4,096. */
+    private record Scrambler() implements WordConverter {
+        @Override
+        public boolean fits(long bits) {
+            return bits % 4096 != 1234;
+        }
+
+        @Override
+        public long convert(long bits) {
+            return bits * 0x9E37_79B9_7F4A_7C15L + 1;
+        }
+    }
+
+    private final Random random = new Random(14);
+
+    @Test
+    void tilesGiveTheSameBytesAsTheLoopOnSegmentsAndLeaveGapsAlone() {
+        int tiled = 0;
+        for (int round = 0; round < 600; round++) {
+            List<Move> moves = randomMoves();
+            Move last = moves.getLast();
+            int srcSize = (int) last.srcOffset() + last.from().size();
+            int dstSize = (int) last.dstOffset() + last.to().size();
+            int srcStride = randomStride(srcSize);
+            int dstStride = randomStride(dstSize);
+            int count = 32 + random.nextInt(1 << random.nextInt(13));
+            MemorySegment src = noise(srcSize, srcStride, count);
+            MemorySegment dst = noise(dstSize, dstStride, count);
+            MemorySegment expected = MemorySegment.ofArray(dst.toArray(JAVA_BYTE));
+            long srcAt = Math.max(0, -srcStride * (count - 1L));
+            long dstAt = Math.max(0, -dstStride * (count - 1L));
+            var any = new LoopConstants(
+                    Moves.of(moves), ANY_STRIDE, ANY_STRIDE, MemorySegment.class, MemorySegment.class);
+            boolean fit = new SegmentLoop(any).run(src, srcAt, srcStride, expected, dstAt, dstStride, count);
+
+            tiled += new TileLoop(moves).suits(srcStride, dst, dstStride, count) ? 1 : 0;
+            assertThat(new Kernel(moves, true).run(src, srcAt, srcStride, dst, dstAt, dstStride, count))
+                    .as("%s", moves)
+                    .isEqualTo(fit);
+            if (fit) {
+                assertThat(dst.mismatch(expected))
+                        .as("%s by %d and %d", moves, srcStride, dstStride)
+                        .isEqualTo(-1);
+            }
+        }
+        assertThat(tiled).isGreaterThan(300);
+    }
+
+    private List<Move> randomMoves() {
+        if (random.nextInt(6) == 0) {
+            var cell = new Cell(9 + random.nextInt(56), false);
+            return List.of(new Move(0, cell, WordConverter.SAME, 0, cell));
+        }
+        var moves = new ArrayList<Move>();
+        long srcAt = 0;
+        long dstAt = 0;
+        for (int left = random.nextBoolean() ? 1 : 1 + random.nextInt(Moves.MOST); left > 0; left--) {
+            var from = new Cell(1 + random.nextInt(8), random.nextBoolean());
+            var to = new Cell(1 + random.nextInt(8), random.nextBoolean());
+            srcAt += random.nextInt(3);
+            moves.add(new Move(srcAt, from, random.nextBoolean() ? WordConverter.SAME : new Scrambler(), dstAt, to));
+            srcAt += from.size();
+            dstAt += to.size() + random.nextInt(2);
+        }
+        return moves;
+    }
+
+    private int randomStride(int size) {
+        return switch (random.nextInt(8)) {
+            case 0 -> 0;
+            case 1, 2 -> -size - random.nextInt(3);
+            case 3, 4 -> size + random.nextInt(1 << random.nextInt(9));
+            default -> size;
+        };
+    }
+
+    /** Memory that ends where the elements do, so that reaching past them fails. */
+    private MemorySegment noise(int size, int stride, int count) {
+        byte[] bytes = new byte[size + Math.abs(stride) * (count - 1)];
+        random.nextBytes(bytes);
+        return random.nextInt(4) == 0
+                ? MemorySegment.ofArray(bytes)
+                : Arena.ofAuto().allocateFrom(JAVA_BYTE, bytes);
+    }
+
     @Test
     void onlyALoopThatHasDoneMuchWorkGetsAHiddenClass() {
         var cell = new Cell(7, true);
