@@ -37,6 +37,7 @@ final class Copying {
     static Node copy(Node source, Group parent, String path) {
         parent.handle.checkWritable();
         source.handle.run(_ -> Edits.checkCopyable(source.handle));
+        source.handle.run(_ -> source.handle.file().deferredAttributes().writeAll());
         boolean sameFile = source.handle.file().isSameFile(parent.handle.file());
         List<Node> originals = sameFile ? List.of() : withAllBelow(source);
         List<Holder> holders = holders(originals);

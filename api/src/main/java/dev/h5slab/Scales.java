@@ -5,13 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.space.Shape;
-import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.FixedStringType;
 import dev.h5slab.type.ReferenceType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -22,15 +20,6 @@ final class Scales {
     private static final String SCALE_CLASS = "DIMENSION_SCALE";
     private static final String NAME = "NAME";
     private static final String SCALE_LIST = "DIMENSION_LIST";
-    private static final String USER_LIST = "REFERENCE_LIST";
-
-    /** Padded like the C struct, since libhdf5 reads the attribute into that. */
-    private static final Datatype USER = Datatype.compound()
-            .add("dataset", ReferenceType.OBJECT)
-            .add("dimension", Datatype.UINT32)
-            .toNative();
-
-    private record User(Dataset dataset, long axis) {}
 
     private Scales() {}
 
@@ -66,11 +55,7 @@ final class Scales {
         }
         checkCanBeScale(scale);
         List<List<Dataset>> scales = of(dataset);
-        List<User> users = users(scale);
-        if (!users.contains(new User(dataset, axis))) {
-            users.add(new User(dataset, axis));
-            storeUsers(scale, users);
-        }
+        ScaleUsers.of(scale).add(dataset, axis);
         if (!isScale(scale)) {
             setText(scale, CLASS, SCALE_CLASS);
         }
@@ -86,10 +71,9 @@ final class Scales {
             throw new IllegalArgumentException(
                     scale.path() + " is not attached to axis " + axis + " of " + dataset.path());
         }
-        List<User> users = users(scale);
-        users.removeIf(new User(dataset, axis)::equals);
+        ScaleUsers users = ScaleUsers.of(scale);
         storeScales(dataset, scales);
-        storeUsers(scale, users);
+        users.remove(dataset, axis);
     }
 
     /** Returns the scales of each axis, in lists that may be changed. */
@@ -119,35 +103,8 @@ final class Scales {
         store(dataset, SCALE_LIST, Datatype.sequence(ReferenceType.OBJECT), needed ? references : List.of());
     }
 
-    private static List<User> users(Dataset scale) {
-        var users = new ArrayList<User>();
-        Optional<Attribute> list = scale.attributes().find(USER_LIST);
-        if (list.isEmpty()) {
-            return users;
-        }
-        // Writers differ in what they call the two members.
-        if (!(list.get().type() instanceof CompoundType type) || type.names().size() != 2) {
-            throw malformed(scale, USER_LIST);
-        }
-        for (Object row : list.get().readValues()) {
-            if (!(row instanceof Map<?, ?> members && members.get(type.names().getLast()) instanceof Long axis)) {
-                throw malformed(scale, USER_LIST);
-            }
-            target(scale, USER_LIST, members.get(type.names().getFirst()))
-                    .ifPresent(dataset -> users.add(new User(dataset, axis)));
-        }
-        return users;
-    }
-
-    private static void storeUsers(Dataset scale, List<User> users) {
-        List<?> rows = users.stream()
-                .map(user -> Map.of("dataset", user.dataset().reference(), "dimension", user.axis()))
-                .toList();
-        store(scale, USER_LIST, USER, rows);
-    }
-
     /** Returns the dataset that a stored reference points at; empty if that was deleted without being detached. */
-    private static Optional<Dataset> target(Dataset owner, String attribute, @Nullable Object stored) {
+    static Optional<Dataset> target(Dataset owner, String attribute, @Nullable Object stored) {
         if (stored == null) {
             return Optional.empty();
         }

@@ -6,12 +6,16 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
 
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.space.Shape;
+import dev.h5slab.type.Datatype;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -142,6 +146,83 @@ class AxisTest {
                 .forEach(i -> file.write("d" + i, new int[2]).axis(0).attach(x));
 
         assertThat(users(x)).hasSize(24).doesNotHaveDuplicates();
+    }
+
+    private static Dataset attachTo(Hdf5File target, String name) {
+        Dataset user = target.write(name, new int[2]);
+        user.axis(0).attach(target.dataset("x"));
+        return user;
+    }
+
+    private static List<String> usersInBytes(Path path) throws IOException {
+        try (Hdf5File image = Hdf5File.openInMemory(MemorySegment.ofArray(Files.readAllBytes(path)))) {
+            return users(image.dataset("x"));
+        }
+    }
+
+    @Test
+    void everyReaderFindsTheUsersThatWereAttachedLast(@TempDir Path dir) throws IOException {
+        Path path = dir.resolve("scales.h5");
+        try (Hdf5File writer = Hdf5File.create(path);
+                Hdf5File reader = Hdf5File.open(path)) {
+            writer.write("x", new int[2]);
+            attachTo(writer, "a");
+            attachTo(writer, "b");
+            Attribute list = reader.dataset("x").attributes().get("REFERENCE_LIST");
+            attachTo(writer, "c");
+            assertThat(list.shape().elementCount()).isEqualTo(3);
+
+            attachTo(writer, "d");
+            writer.flush();
+            assertThat(usersInBytes(path)).hasSize(4);
+
+            attachTo(writer, "e");
+            assertThat(users(file.copy(reader, "copy").file().dataset("copy/x")))
+                    .endsWith("/copy/e 0");
+
+            try (Hdf5File second = Hdf5File.openWritable(path)) {
+                attachTo(second, "f");
+                attachTo(writer, "gone");
+            }
+            attachTo(writer, "g");
+            writer.delete("gone");
+            writer.dataset("a").axis(0).detach(writer.dataset("x"));
+        }
+        assertThat(usersInBytes(path)).containsExactly("/b 0", "/c 0", "/d 0", "/e 0", "/f 0", "/g 0");
+    }
+
+    @Test
+    void aScaleThatIsDeletedWithItsListUnwrittenHarmsNothing() {
+        grid.axis(0).attach(x);
+        grid.axis(1).attach(x);
+        file.delete("x");
+        Dataset next = file.write("next", new double[2]);
+        file.flush();
+
+        assertThat(next.attributes().names()).isEmpty();
+    }
+
+    @Test
+    void aScaleOfTheOldestFormatRefusesTheUserThatDoesNotFit(@TempDir Path dir) throws IOException {
+        Path copy = Files.write(dir.resolve("copy.h5"), Files.readAllBytes(BY_H5PY));
+        int[] attached = {0};
+        try (Hdf5File theirs = Hdf5File.openWritable(copy)) {
+            Dataset lat = theirs.dataset("lat");
+            long[] ones = LongStream.generate(() -> 1).limit(8).toArray();
+            assertThatExceptionOfType(Hdf5Exception.class).isThrownBy(() -> {
+                for (int d = 0; d < 520; d++) {
+                    Dataset user = theirs.createDataset("d" + d, Datatype.INT8, Shape.of(ones));
+                    for (int axis = 0; axis < ones.length; axis++) {
+                        user.axis(axis).attach(lat);
+                        attached[0]++;
+                    }
+                }
+            });
+        }
+        try (Hdf5File theirs = Hdf5File.open(copy)) {
+            Attribute list = theirs.dataset("lat").attributes().get("REFERENCE_LIST");
+            assertThat(list.shape().elementCount()).isEqualTo(1 + attached[0]).isGreaterThan(4000);
+        }
     }
 
     @Test

@@ -186,6 +186,7 @@ public final class ObjectHandle {
     public <T extends @Nullable Object> T lend(LongFunction<T> action) {
         return use(object -> {
             H5Z.lendAll();
+            file.deferredAttributes().writeAll();
             try {
                 return action.apply(object.id());
             } finally {

@@ -26,6 +26,10 @@ public final class ObjectState {
         this.kind = kind;
     }
 
+    public boolean isDeleted() {
+        return deleted;
+    }
+
     public long address() {
         return address;
     }

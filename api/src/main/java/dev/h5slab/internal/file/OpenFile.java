@@ -104,6 +104,10 @@ public final class OpenFile {
         return shared.equals(other.shared);
     }
 
+    public DeferredAttributes deferredAttributes() {
+        return shared.deferredAttributes;
+    }
+
     SharedFile shared() {
         return shared;
     }
@@ -211,6 +215,7 @@ public final class OpenFile {
     public void flushLibrary() {
         root.locked(() -> {
             if (writable) {
+                failOnError(shared.deferredAttributes::writeAll);
                 failOnError(() -> H5F.flush(id));
                 check();
             }
@@ -282,6 +287,7 @@ public final class OpenFile {
             if (closed) {
                 return;
             }
+            failOnError(shared.deferredAttributes::writeAll);
             closed = true;
             ids.trimTo(0);
             // Never retried: a second H5Fclose after a failure crashes libhdf5 before 1.14.

@@ -31,6 +31,8 @@ final class SharedFile {
     /** Datasets that were opened with a folder for their external files. */
     final List<ObjectState> openExternal = new ArrayList<>();
 
+    final DeferredAttributes deferredAttributes = new DeferredAttributes();
+
     /** The first failed write. libhdf5 forgets one, and would report later flushes as successes. */
     volatile @Nullable Hdf5Exception failure;
     /** Changes whenever a path may have stopped leading to its object. */

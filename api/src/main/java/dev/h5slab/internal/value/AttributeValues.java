@@ -30,7 +30,12 @@ public final class AttributeValues {
     private AttributeValues() {}
 
     public static boolean exists(ObjectHandle owner, String name) {
-        return !name.isEmpty() && owner.useByName((location, object) -> H5A.exists(location, object, name));
+        return !name.isEmpty()
+                && owner.useByName((location, object) -> {
+                    // Every read, write and deletion of an attribute asks this first.
+                    owner.file().deferredAttributes().write(owner.state(), name);
+                    return H5A.exists(location, object, name);
+                });
     }
 
     public static Hdf5Exception missing(ObjectHandle owner, String name) {
