@@ -49,8 +49,8 @@ public interface ByteSource extends Closeable {
     /**
      * Returns the number of bytes. h5slab asks once, before it reads.
      *
-     * @throws java.nio.file.NoSuchFileException if the file does not exist; a {@link java.io.FileNotFoundException}
-     *     means the same. Throw these for nothing else, since a missing source of a virtual dataset reads as fill.
+     * @throws java.nio.file.NoSuchFileException if the file does not exist. Throw it for nothing else, since a missing
+     *     source of a virtual dataset reads as fill.
      * @throws java.nio.file.AccessDeniedException if it may not be read
      */
     long size() throws IOException;
@@ -73,6 +73,14 @@ public interface ByteSource extends Closeable {
      */
     default ByteSource sibling(String name) throws IOException {
         throw new UnsupportedOperationException("The source has no folder");
+    }
+
+    /**
+     * Returns a text that changes when the file does, such as its ETag; by default an empty one. h5slab closes siblings
+     * that it has not used for a while, and refuses one that comes back with another size or version.
+     */
+    default String version() throws IOException {
+        return "";
     }
 
     /** Returns what messages call the file. It must hold no secret. */

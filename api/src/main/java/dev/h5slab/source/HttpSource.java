@@ -31,10 +31,8 @@ final class HttpSource implements ByteSource {
         }
 
         /** Mirrors of one version may differ in their dates. */
-        boolean isSame(Version other) {
-            return size == other.size
-                    && Objects.equals(tag, other.tag)
-                    && (isStrong() || Objects.equals(modified, other.modified));
+        String text() {
+            return size + " " + tag + (isStrong() ? "" : " " + modified);
         }
     }
 
@@ -62,6 +60,11 @@ final class HttpSource implements ByteSource {
         return start().version().size();
     }
 
+    @Override
+    public String version() throws IOException {
+        return start().version().text();
+    }
+
     private Part start() throws IOException {
         Part known = start.get();
         if (known == null) {
@@ -78,6 +81,8 @@ final class HttpSource implements ByteSource {
         long done = Math.clamp(first.bytes().byteSize() - position, 0, target.byteSize());
         if (done > 0) {
             target.copyFrom(first.bytes().asSlice(position, done));
+            // The reader has a cache of its own.
+            start.set(new Part(first.version(), MemorySegment.NULL));
         }
         // A server may send only the first part of a range.
         while (done < target.byteSize()) {
@@ -188,7 +193,7 @@ final class HttpSource implements ByteSource {
 
     /** Caches and simple servers ignore conditions, so each answer's version is compared too. */
     private static Version checked(Version found, @Nullable Version held) throws IOException {
-        if (held != null && !held.isSame(found)) {
+        if (held != null && !held.text().equals(found.text())) {
             throw changed();
         }
         return found;

@@ -63,6 +63,17 @@ final class PathSource implements ByteSource {
         }
     }
 
+    @Override
+    public String version() throws IOException {
+        takeTurn();
+        try {
+            channel();
+            return String.valueOf(version);
+        } finally {
+            turn.unlock();
+        }
+    }
+
     private void takeTurn() throws InterruptedIOException {
         try {
             turn.lockInterruptibly();

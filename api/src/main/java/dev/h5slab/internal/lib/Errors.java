@@ -33,6 +33,9 @@ final class Errors {
     /** What a Java callback threw during the current call. */
     private static @Nullable Throwable callbackFailure;
 
+    /** Why the file driver failed a read. It is thrown even where libhdf5 passes over the failure. */
+    private static @Nullable RuntimeException driverFailure;
+
     private Errors() {}
 
     static void silence() {
@@ -40,14 +43,14 @@ final class Errors {
     }
 
     static int check(int status) {
-        if (status < 0) {
+        if (status < 0 || driverFailure != null) {
             throw failure();
         }
         return status;
     }
 
     static long check(long status) {
-        if (status < 0) {
+        if (status < 0 || driverFailure != null) {
             throw failure();
         }
         return status;
@@ -67,7 +70,21 @@ final class Errors {
         callbackFailure = null;
     }
 
+    static void driverFailed(RuntimeException failure) {
+        driverFailure = failure;
+    }
+
+    /** For after a call that has no way to report a failure. */
+    static void checkDriver() {
+        RuntimeException failure = driverFailure;
+        if (failure != null) {
+            driverFailure = null;
+            throw failure;
+        }
+    }
+
     static Hdf5Exception failure() {
+        checkDriver();
         List<String> frames = takeFrames();
         Throwable cause = callbackFailure;
         callbackFailure = null;

@@ -69,7 +69,9 @@ public final class H5D {
     }
 
     public static long storedBytes(long dataset) {
-        return LibHdf5.H5Dget_storage_size(dataset);
+        long size = LibHdf5.H5Dget_storage_size(dataset);
+        Errors.checkDriver();
+        return size;
     }
 
     /** The position of contiguous data in the file, user block included, or -1 if it has none yet. */

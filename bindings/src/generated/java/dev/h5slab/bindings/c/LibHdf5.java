@@ -81,6 +81,15 @@ public class LibHdf5 {
     public static int H5E_DEFAULT() {
         return H5E_DEFAULT;
     }
+    private static final int H5FD_FEAT_SUPPORTS_SWMR_IO = (int)4096L;
+    /**
+     * {@snippet lang=c :
+     * #define H5FD_FEAT_SUPPORTS_SWMR_IO 4096
+     * }
+     */
+    public static int H5FD_FEAT_SUPPORTS_SWMR_IO() {
+        return H5FD_FEAT_SUPPORTS_SWMR_IO;
+    }
     private static final int H5Z_FLAG_OPTIONAL = (int)1L;
     /**
      * {@snippet lang=c :
@@ -125,6 +134,15 @@ public class LibHdf5 {
      */
     public static int H5P_DEFAULT() {
         return H5P_DEFAULT;
+    }
+    private static final int H5FD_CLASS_VERSION = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * #define H5FD_CLASS_VERSION 1
+     * }
+     */
+    public static int H5FD_CLASS_VERSION() {
+        return H5FD_CLASS_VERSION;
     }
     private static final int H5_ITER_INC = (int)0L;
     /**
@@ -4963,6 +4981,24 @@ public class LibHdf5 {
     public static int H5F_SCOPE_LOCAL() {
         return H5F_SCOPE_LOCAL;
     }
+    private static final int H5F_CLOSE_STRONG = (int)3L;
+    /**
+     * {@snippet lang=c :
+     * enum H5F_close_degree_t.H5F_CLOSE_STRONG = 3
+     * }
+     */
+    public static int H5F_CLOSE_STRONG() {
+        return H5F_CLOSE_STRONG;
+    }
+    private static final int H5FD_MEM_DRAW = (int)3L;
+    /**
+     * {@snippet lang=c :
+     * enum H5F_mem_t.H5FD_MEM_DRAW = 3
+     * }
+     */
+    public static int H5FD_MEM_DRAW() {
+        return H5FD_MEM_DRAW;
+    }
     private static final int H5F_LIBVER_V18 = (int)1L;
     /**
      * {@snippet lang=c :
@@ -8745,6 +8781,55 @@ public class LibHdf5 {
         }
     }
 
+    private static class H5Pset_driver {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Pset_driver"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Pset_driver(hid_t plist_id, hid_t driver_id, const void *driver_info)
+     * }
+     */
+    public static FunctionDescriptor H5Pset_driver$descriptor() {
+        return H5Pset_driver.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Pset_driver(hid_t plist_id, hid_t driver_id, const void *driver_info)
+     * }
+     */
+    public static MethodHandle H5Pset_driver$handle() {
+        return H5Pset_driver.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Pset_driver(hid_t plist_id, hid_t driver_id, const void *driver_info)
+     * }
+     */
+    public static int H5Pset_driver(long plist_id, long driver_id, MemorySegment driver_info) {
+        var mh$ = H5Pset_driver.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Pset_driver", plist_id, driver_id, driver_info);
+            }
+            return (int)mh$.invokeExact(plist_id, driver_id, driver_info);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class H5Pset_file_image {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -10007,6 +10092,53 @@ public class LibHdf5 {
                 traceDowncall("H5Pset_char_encoding", plist_id, encoding);
             }
             return (int)mh$.invokeExact(plist_id, encoding);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5FDregister {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5FDregister"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * hid_t H5FDregister(const H5FD_class_t *cls)
+     * }
+     */
+    public static FunctionDescriptor H5FDregister$descriptor() {
+        return H5FDregister.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * hid_t H5FDregister(const H5FD_class_t *cls)
+     * }
+     */
+    public static MethodHandle H5FDregister$handle() {
+        return H5FDregister.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * hid_t H5FDregister(const H5FD_class_t *cls)
+     * }
+     */
+    public static long H5FDregister(MemorySegment cls) {
+        var mh$ = H5FDregister.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5FDregister", cls);
+            }
+            return (long)mh$.invokeExact(cls);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
