@@ -26,7 +26,8 @@
     <dependency>
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>
-      <version>1.6.0-1</version>
+      <!-- 1.6 links some forty functions through the FFM API at first use, which costs a first read 250 ms. -->
+      <version>1.5.7-9</version>
     </dependency>
     <dependency>
       <groupId>at.yawk.lz4</groupId>

@@ -57,6 +57,9 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackage("dev.h5slab.internal.lib")
+                // It shares the cache of native libraries.
+                .and()
+                .doNotHaveSimpleName("NativeCode")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("dev.h5slab.bindings..")
@@ -68,7 +71,7 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideInAnyPackage(
-                        "..space", "..type", "..view", "..storage", "..error", "..convert", "..codec", "..record")
+                        "..space", "..type", "..view", "..storage", "..error", "..convert..", "..codec..", "..record")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("dev.h5slab", "dev.h5slab.internal.lib")

@@ -16,6 +16,7 @@ import java.nio.file.Path;
  * Loads one library file and makes the first calls into it. These bypass the stubs, which bind for good to the first
  * library that they see, while a library that is refused here must leave the way open for the next.
  */
+@SuppressWarnings("restricted")
 final class Loader {
     private static final int MAX_CLASS_LOADERS = 64;
 
@@ -23,25 +24,28 @@ final class Loader {
 
     static NativeLibrary loadBundled(BundledLibrary library, PrivateFolder folder)
             throws UnusableException, IOException {
-        // The JVM gives a file to one class loader only. Each further loader has its own lock, so it needs its own
-        // copy.
+        Path file = loadCopy(library, folder);
+        try (var arena = Arena.ofConfined()) {
+            requireSeenByStubs(SymbolLookup.libraryLookup(file, arena), file);
+        }
+        SymbolLookup symbols = SymbolLookup.loaderLookup();
+        Version version = identify(symbols, file);
+        requireStarted(call(find(symbols, "H5open")), file);
+        return new NativeLibrary(file, version, true);
+    }
+
+    /** The JVM gives a file to one class loader only, so each further loader gets a copy of its own. */
+    static Path loadCopy(PackedLibrary library, PrivateFolder folder) throws UnusableException, IOException {
         for (int copy = 0; copy < MAX_CLASS_LOADERS; copy++) {
             Path file = library.extract(folder, copy);
             try {
                 System.load(file.toString());
+                return file;
             } catch (UnsatisfiedLinkError e) {
-                if (String.valueOf(e.getMessage()).contains("in another classloader")) {
-                    continue;
+                if (!String.valueOf(e.getMessage()).contains("in another classloader")) {
+                    throw refused(e);
                 }
-                throw refused(e);
             }
-            try (var arena = Arena.ofConfined()) {
-                requireSeenByStubs(SymbolLookup.libraryLookup(file, arena), file);
-            }
-            SymbolLookup symbols = SymbolLookup.loaderLookup();
-            Version version = identify(symbols, file);
-            requireStarted(call(find(symbols, "H5open")), file);
-            return new NativeLibrary(file, version, true);
         }
         throw new UnusableException(MAX_CLASS_LOADERS + " other class loaders have loaded it");
     }

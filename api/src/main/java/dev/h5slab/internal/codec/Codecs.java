@@ -25,6 +25,7 @@ public final class Codecs {
     private static final List<Integer> IN_LIBHDF5 = List.of(Deflate.ID, ShuffleCodec.ID, Fletcher32Codec.ID);
     private static final List<Integer> REGISTERED =
             List.of(Zstd.ID, Lz4Codec.ID, BitshuffleCodec.ID, Lzf.ID, BloscCodec.ID, Bzip2.ID);
+    private static final int DEFLATE_LEVEL = 6;
     private static final int LZF_FILTER_VERSION = 4;
     private static final int LZF_VERSION = 0x0105;
     private static final long FIRST_GUESS_BYTES = 1 << 20;
@@ -38,18 +39,34 @@ public final class Codecs {
         return REGISTERED;
     }
 
-    /** Fills in the parameters that depend on the dataset, as the filter's reference plugin would store them. */
+    /** As the other form, for elements that are not arrays. */
     public static Filter forDataset(Filter filter, long elementSize, long chunkBytes) {
+        return forDataset(filter, elementSize, elementSize, chunkBytes);
+    }
+
+    /**
+     * Fills in the parameters that depend on the dataset, as the filter's reference plugin would store them.
+     *
+     * @param baseSize the size of an array type's element, or else the element size
+     * @throws IllegalArgumentException if the filter could not work with its parameters
+     */
+    public static Filter forDataset(Filter filter, long elementSize, long baseSize, long chunkBytes) {
         if (REGISTERED.contains(filter.id())) {
             checkSize(chunkBytes, Codec.MAX_CHUNK_BYTES);
         }
-        return switch (filter.id()) {
-            case ShuffleCodec.ID -> Filter.of(ShuffleCodec.ID, (int) elementSize);
-            case BitshuffleCodec.ID -> BitshuffleCodec.forDataset(filter, (int) elementSize);
-            case Lzf.ID -> Filter.of(Lzf.ID, LZF_FILTER_VERSION, LZF_VERSION, (int) chunkBytes);
-            case BloscCodec.ID -> BloscCodec.forDataset(filter, (int) elementSize, (int) chunkBytes);
-            default -> filter;
-        };
+        try {
+            return switch (filter.id()) {
+                // libhdf5 reads deflate only if it has exactly one parameter, of at most 9.
+                case Deflate.ID -> Filter.deflate(Parameters.get(filter, 0, DEFLATE_LEVEL));
+                case ShuffleCodec.ID -> Filter.of(ShuffleCodec.ID, (int) elementSize);
+                case BitshuffleCodec.ID -> BitshuffleCodec.forDataset(filter, (int) elementSize);
+                case Lzf.ID -> Filter.of(Lzf.ID, LZF_FILTER_VERSION, LZF_VERSION, (int) chunkBytes);
+                case BloscCodec.ID -> BloscCodec.forDataset(filter, (int) baseSize, (int) chunkBytes);
+                default -> filter;
+            };
+        } catch (FormatException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
     }
 
     /**
@@ -85,7 +102,7 @@ public final class Codecs {
     static Codec of(Filter filter, long elementSize) {
         try {
             return switch (filter.id()) {
-                case Deflate.ID -> new CompressorCodec(new Deflate(Parameters.get(filter, 0, 6)));
+                case Deflate.ID -> new CompressorCodec(new Deflate(Parameters.get(filter, 0, DEFLATE_LEVEL)));
                 case ShuffleCodec.ID -> new ShuffleCodec(Parameters.elementSize(filter, 0, elementSize));
                 case Fletcher32Codec.ID -> new Fletcher32Codec();
                 case Zstd.ID -> new CompressorCodec(new Zstd(Parameters.get(filter, 0, 3)));

@@ -91,6 +91,7 @@ public final class DatasetFactory {
         // libhdf5 refuses a chunk that is longer than its axis can ever be.
         Arrays.setAll(chunk, axis -> Math.max(1, Math.min(chunk[axis], maxShape.length(axis))));
         long elementSize = storedSize(type);
+        long baseSize = type instanceof ArrayType array ? storedSize(array.element()) : elementSize;
         double bytes = LongStream.of(chunk).asDoubleStream().reduce((double) elementSize, (a, b) -> a * b);
         long limit = storage.filters().isEmpty() ? MAX_CHUNK_BYTES : Pipeline.MAX_CHUNK_BYTES;
         if (bytes > (double) limit) {
@@ -99,7 +100,7 @@ public final class DatasetFactory {
         }
         return storage.withChunkShape(Shape.of(chunk))
                 .withFilters(storage.filters().stream()
-                        .map(filter -> Codecs.forDataset(filter, elementSize, (long) bytes))
+                        .map(filter -> Codecs.forDataset(filter, elementSize, baseSize, (long) bytes))
                         .toList());
     }
 

@@ -2,13 +2,18 @@ package dev.h5slab.internal.codec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.storage.Filter;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class LibraryLoadingTest {
@@ -35,29 +40,85 @@ class LibraryLoadingTest {
         }
     }
 
+    /** Uses each filter twice, and prints what is refused. */
+    static final class Refusals {
+        private Refusals() {}
+
+        public static void main(String[] arguments) {
+            for (Filter filter : List.of(Filter.deflate(1), Filter.zstd(1), Filter.lz4(), Filter.lzf())) {
+                Pipeline pipeline = Samples.pipeline(4, 4096, filter);
+                byte[] stored = ByteBuffer.allocate(17)
+                        .putLong(4096)
+                        .putInt(4096)
+                        .putInt(1)
+                        .array();
+                for (Runnable use : List.<Runnable>of(
+                        () -> Samples.encode(pipeline, new byte[4096]), () -> Samples.decode(pipeline, stored, 4096))) {
+                    try {
+                        use.run();
+                    } catch (Hdf5Exception e) {
+                        System.out.println(e.kind() + " " + e.getMessage());
+                    } catch (CodecException e) {
+                        System.out.println("damaged " + filter);
+                    }
+                }
+            }
+        }
+    }
+
+    @TempDir
+    Path dir;
+
     @Test
-    void librariesLoadAtFirstUseWithoutUnsafeOrWarnings(@TempDir Path dir) throws IOException, InterruptedException {
+    void librariesLoadAtFirstUseWithoutUnsafeWarningsOrATemporaryFolder() throws IOException, InterruptedException {
+        String[] log =
+                run(Child.class, dir.resolve("cache"), "-Xlog:class+load").split(FIRST_USE);
+        assertThat(List.of(LIBRARIES)).noneMatch(log[0]::contains).allMatch(log[1]::contains);
+        assertThat(log[1].lines()).noneMatch(line -> line.contains(" sun.misc.Unsafe "));
+    }
+
+    @Test
+    @EnabledOnOs({OS.LINUX, OS.MAC})
+    void codeThatHasNowhereToGoIsAnExceptionThatSaysWhy() throws IOException, InterruptedException {
+        Path notAFolder = Files.createFile(dir.resolve("file"));
+        List<String> lines =
+                run(Refusals.class, notAFolder, "-Xshare:auto").lines().toList();
+        assertThat(lines).hasSize(7).endsWith("damaged lzf");
+        List<String> libraries = List.of("jlibdeflate", "zstd-jni", "lz4-java");
+        for (int i = 0; i < 6; i++) {
+            assertThat(lines.get(i))
+                    .startsWith("MISSING_FILTER The native code of " + libraries.get(i / 2))
+                    .contains("XDG_CACHE_HOME", notAFolder.toString(), "java.io.tmpdir");
+        }
+    }
+
+    /** Runs a JVM whose temporary folder cannot be made, except on Windows, and returns its output. */
+    private String run(Class<?> main, Path cache, String option) throws IOException, InterruptedException {
+        Path temporary = OS.WINDOWS.isCurrentOs()
+                ? dir
+                : Files.createFile(dir.resolve("plain")).resolve("tmp");
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--enable-native-access=ALL-UNNAMED",
-                "-Xlog:class+load",
+                "-Djava.io.tmpdir=" + temporary,
+                option,
                 "-cp",
                 System.getProperty("java.class.path")));
         if (Runtime.version().feature() >= 23) {
             command.add("--sun-misc-unsafe-memory-access=deny");
         }
-        command.add(Child.class.getName());
+        command.add(main.getName());
         ProcessBuilder child = new ProcessBuilder(command)
                 .redirectOutput(dir.resolve("out").toFile())
                 .redirectError(dir.resolve("err").toFile());
         // The launcher reports these on stderr.
         child.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+        child.environment().put("XDG_CACHE_HOME", cache.toString());
         int status = child.start().waitFor();
 
-        assertThat(dir.resolve("err")).content().isEmpty();
+        assertThat(Files.readAllLines(dir.resolve("err")))
+                .isSubsetOf("WARNING: java.io.tmpdir directory does not exist");
         assertThat(status).isZero();
-        String[] log = Files.readString(dir.resolve("out")).split(FIRST_USE);
-        assertThat(List.of(LIBRARIES)).noneMatch(log[0]::contains).allMatch(log[1]::contains);
-        assertThat(log[1].lines()).noneMatch(line -> line.contains(" sun.misc.Unsafe "));
+        return Files.readString(dir.resolve("out"));
     }
 }

@@ -89,6 +89,28 @@ class PipelineTest {
                         .toArray(JAVA_BYTE));
     }
 
+    @ParameterizedTest
+    @MethodSource(FILTERS)
+    void aChunkMayStopShortOnlyWhereThatIsAllowed(Filter filter) {
+        for (Filter[] filters : List.of(new Filter[] {filter}, new Filter[] {Filter.shuffle(), filter})) {
+            Pipeline whole = Samples.pipeline(4, 40_000, filters);
+            for (int size : new int[] {4, 36, 20_004, 39_996}) {
+                byte[] raw = Samples.repetitive(random, size);
+                var stored = MemorySegment.ofArray(Samples.encode(Samples.pipeline(4, size, filters), raw));
+                try (Buffer buffer = Buffer.take(40_000)) {
+                    for (MemorySegment target : List.of(MemorySegment.ofArray(new byte[40_000]), buffer.segment())) {
+                        assertThat(whole.decode(stored, 0, target, size, workspace))
+                                .isEqualTo(size);
+                        assertArrayEquals(raw, target.asSlice(0, size).toArray(JAVA_BYTE));
+                        assertThatThrownBy(() -> whole.decode(stored, 0, target, size + 1, workspace))
+                                .isInstanceOf(CodecException.class)
+                                .hasMessageContaining("decodes to " + size);
+                    }
+                }
+            }
+        }
+    }
+
     @Test
     void theMaskSkipsAnySubsetOfTheFilters() {
         Filter[] filters = {Filter.shuffle(), Filter.fletcher32(), Filter.zstd(1), Filter.lzf()};

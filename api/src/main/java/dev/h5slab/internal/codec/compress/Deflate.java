@@ -59,6 +59,7 @@ public record Deflate(int level) implements Compressor {
 
     @Override
     public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        NativeCode.DEFLATE.require();
         int size = scratch.context(Deflater.class, Deflater::new)
                 .at(Math.clamp(level, 0, 9))
                 .zlibCompress(in.slice(from, length), out.slice(to, room));
@@ -70,6 +71,7 @@ public record Deflate(int level) implements Compressor {
 
     @Override
     public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        NativeCode.DEFLATE.require();
         return scratch.context(Inflater.class, Inflater::new).inflate(in.slice(from, length), out.slice(to, room));
     }
 }

@@ -24,6 +24,7 @@ public record Lz4Block(int effort) implements Compressor {
 
     @Override
     public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        NativeCode.LZ4.require();
         try {
             return (effort == 0 ? Library.LZ4.fastCompressor() : Library.LZ4.highCompressor(effort))
                     .compress(in, from, length, out, to, room);
@@ -34,6 +35,7 @@ public record Lz4Block(int effort) implements Compressor {
 
     @Override
     public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        NativeCode.LZ4.require();
         try {
             return Library.LZ4.safeDecompressor().decompress(in, from, length, out, to, room);
         } catch (LZ4Exception e) {

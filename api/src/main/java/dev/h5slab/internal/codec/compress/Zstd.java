@@ -18,11 +18,13 @@ public record Zstd(int level) implements Compressor {
 
     @Override
     public long claimedBytes(ByteBuffer in) {
+        NativeCode.ZSTD.require();
         return Math.max(0, com.github.luben.zstd.Zstd.getDirectByteBufferFrameContentSize(in, 0, in.capacity()));
     }
 
     @Override
     public int compress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        NativeCode.ZSTD.require();
         ZstdCompressCtx context = scratch.context(Encoder.class, Encoder::new).at(level, length);
         try {
             return context.compressDirectByteBuffer(out, to, room, in, from, length);
@@ -35,6 +37,7 @@ public record Zstd(int level) implements Compressor {
 
     @Override
     public int decompress(ByteBuffer in, int from, int length, ByteBuffer out, int to, int room, Scratch scratch) {
+        NativeCode.ZSTD.require();
         ZstdDecompressCtx context = scratch.context(Decoder.class, Decoder::new).context;
         try {
             return context.decompressDirectByteBuffer(out, to, room, in, from, length);

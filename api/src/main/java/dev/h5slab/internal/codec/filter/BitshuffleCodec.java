@@ -11,7 +11,6 @@ import dev.h5slab.internal.codec.shuffle.Shuffler;
 import dev.h5slab.storage.Filter;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,13 +32,17 @@ public record BitshuffleCodec(
     private static final int COMPRESSOR = 4;
     private static final int LEVEL = 5;
 
+    // The compressors.
+    private static final int LZ4 = 2;
+    private static final int ZSTD = 3;
+
     public static BitshuffleCodec of(Filter filter, long datasetElementSize) {
         int elementSize = Parameters.elementSize(filter, ELEMENT_SIZE, datasetElementSize);
         int code = Parameters.get(filter, COMPRESSOR, 0);
         Compressor compressor = switch (code) {
             case 0 -> null;
-            case 2 -> Lz4Block.FAST;
-            case 3 -> new Zstd(Parameters.get(filter, LEVEL, 3));
+            case LZ4 -> Lz4Block.FAST;
+            case ZSTD -> new Zstd(Parameters.get(filter, LEVEL, 3));
             default -> throw new FormatException("The bitshuffle filter has an unknown compressor, " + code);
         };
         return new BitshuffleCodec(
@@ -48,15 +51,26 @@ public record BitshuffleCodec(
 
     public static Filter forDataset(Filter filter, int elementSize) {
         int[] given = filter.parameters();
-        int[] values = Arrays.copyOf(given, given.length > ELEMENT_SIZE ? given.length : BLOCK_ELEMENTS + given.length);
-        if (given.length <= ELEMENT_SIZE) {
-            // Too few to be stored values, so these are the block size and compressor that the reference plugin takes.
-            System.arraycopy(given, 0, values, BLOCK_ELEMENTS, given.length);
-        }
+        int shift = areOptions(given, elementSize) ? BLOCK_ELEMENTS : 0;
+        int[] values = new int[shift + given.length];
+        System.arraycopy(given, 0, values, shift, given.length);
         values[0] = 0;
         values[1] = 4;
         values[ELEMENT_SIZE] = elementSize;
-        return Filter.of(ID, values);
+        Filter stored = Filter.of(ID, values);
+        var _ = of(stored, elementSize);
+        return stored;
+    }
+
+    /**
+     * Tells the block size, compressor and level that the reference plugin takes from the values that a file stores.
+     * Three stored values are a version, 0.1 or later, and the element size.
+     */
+    private static boolean areOptions(int[] given, int elementSize) {
+        if (given.length != BLOCK_ELEMENTS) {
+            return given.length < BLOCK_ELEMENTS;
+        }
+        return given[0] != 0 || given[1] == 0 || given[1] == ZSTD || (given[1] == LZ4 && given[2] != elementSize);
     }
 
     /** The default is part of the format, since an uncompressed chunk does not state its block size. */

@@ -44,14 +44,21 @@ public record BloscCodec(int typeSize, int level, int shuffle, int compressorCod
                 Parameters.get(filter, 6, 0));
     }
 
-    public static Filter forDataset(Filter filter, int elementSize, int chunkBytes) {
+    /** The shuffle works on {@code baseSize} bytes: those of an element, or of one item where that is an array. */
+    public static Filter forDataset(Filter filter, int baseSize, int chunkBytes) {
         int[] given = filter.parameters();
         int[] values = Arrays.copyOf(given, Math.max(4, given.length));
         values[0] = FILTER_VERSION;
         values[1] = BloscHeader.VERSION;
-        values[2] = typeSize(elementSize);
+        values[2] = typeSize(baseSize);
         values[3] = chunkBytes;
-        return Filter.of(ID, values);
+        Filter stored = Filter.of(ID, values);
+        BloscCodec codec = of(stored);
+        if (codec.shuffle < 0 || codec.shuffle > 2 || codec.compressorCode < 0 || codec.compressorCode > ZSTD + 1) {
+            throw new FormatException("Blosc has the shuffles 0 to 2 and the compressors 0 to 5, not " + codec.shuffle
+                    + " and " + codec.compressorCode);
+        }
+        return stored;
     }
 
     private static int typeSize(int elementSize) {
