@@ -7,10 +7,10 @@ import dev.h5slab.internal.convert.Projection;
 import dev.h5slab.internal.file.Attachment;
 import dev.h5slab.internal.file.OpenFile;
 import dev.h5slab.internal.lib.Library;
+import dev.h5slab.internal.stream.AppendLock;
+import dev.h5slab.internal.stream.AppendTarget;
 import dev.h5slab.internal.stream.Feed;
 import dev.h5slab.internal.stream.RecordFeed;
-import dev.h5slab.internal.stream.Sink;
-import dev.h5slab.internal.stream.Turn;
 import dev.h5slab.internal.stream.ValueFeed;
 import dev.h5slab.internal.stream.ViewFeed;
 import dev.h5slab.type.CompoundType;
@@ -29,7 +29,7 @@ import dev.h5slab.view.View;
 public final class Appender<T> implements AutoCloseable {
     private final OpenFile file;
     private final Feed<T> feed;
-    private final Turn turn = new Turn();
+    private final AppendLock lock = new AppendLock();
     private final Attachment attachment = new Attachment() {
         @Override
         public void flush() {
@@ -52,7 +52,8 @@ public final class Appender<T> implements AutoCloseable {
         if (!dataset.type().isViewable()) {
             throw new IllegalArgumentException("A view cannot hold " + dataset.type() + "; append records instead");
         }
-        return attached(dataset, new ViewFeed(new Sink(dataset.handle, axis, dataset.type(), dataset.options())));
+        return attached(
+                dataset, new ViewFeed(new AppendTarget(dataset.stored, axis, dataset.type(), dataset.options())));
     }
 
     static <R extends Record> Appender<R> ofRecords(Dataset dataset, RecordType<R> wanted) {
@@ -62,14 +63,14 @@ public final class Appender<T> implements AutoCloseable {
         }
         RecordType<R> type = wanted.adaptedTo(stored);
         CompoundType members = type.type();
-        if (!members.isViewable()) {
-            var sink = new Sink(dataset.handle, 0, stored, dataset.options());
-            return attached(
-                    dataset, new ValueFeed<>(sink, type, (rows, values) -> dataset.writeValues(rows, members, values)));
-        }
-        Datatype buffered =
+        Datatype written =
                 stored.isViewable() ? stored : Projection.of(stored, members).packed();
-        return attached(dataset, RecordFeed.of(new Sink(dataset.handle, 0, buffered, dataset.options()), wanted));
+        var target = new AppendTarget(dataset.stored, 0, written, dataset.options());
+        return attached(
+                dataset,
+                members.isViewable()
+                        ? RecordFeed.of(target, wanted)
+                        : new ValueFeed<>(target, type, Reference.WRAPPER));
     }
 
     private static <T> Appender<T> attached(Dataset dataset, Feed<T> feed) {
@@ -91,14 +92,14 @@ public final class Appender<T> implements AutoCloseable {
      */
     public void append(T data) {
         requireNonNull(data, "data");
-        turn.take();
+        lock.take();
         try {
             if (closed) {
                 throw closedError();
             }
             feed.append(data);
         } finally {
-            turn.leave();
+            lock.leave();
         }
     }
 
@@ -113,14 +114,14 @@ public final class Appender<T> implements AutoCloseable {
     /** Returns false if the appender is closed. */
     private boolean store() {
         Library.checkNotHeld();
-        turn.take();
+        lock.take();
         try {
             if (!closed) {
                 feed.store();
             }
             return !closed;
         } finally {
-            turn.leave();
+            lock.leave();
         }
     }
 
@@ -133,14 +134,14 @@ public final class Appender<T> implements AutoCloseable {
     @Override
     public void close() {
         Library.checkNotHeld();
-        turn.take();
+        lock.take();
         try {
             if (!closed) {
                 closed = true;
                 finish();
             }
         } finally {
-            turn.leave();
+            lock.leave();
         }
     }
 

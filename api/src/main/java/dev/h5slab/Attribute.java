@@ -1,7 +1,7 @@
 package dev.h5slab;
 
-import dev.h5slab.internal.value.AttributeValues;
-import dev.h5slab.internal.value.Pointer;
+import dev.h5slab.internal.store.AttributeValues;
+import dev.h5slab.internal.store.Pointer;
 import dev.h5slab.space.Shape;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.ReferenceType;

@@ -2,7 +2,7 @@ package dev.h5slab;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.lib.H5A;
-import dev.h5slab.internal.value.AttributeValues;
+import dev.h5slab.internal.store.AttributeValues;
 import dev.h5slab.internal.value.JavaData;
 import dev.h5slab.space.Shape;
 import dev.h5slab.type.Datatype;
@@ -68,7 +68,8 @@ public final class Attributes {
      * @param data as for {@link Group#write(String, Object, Storage)}
      */
     public void set(String name, Object data) {
-        AttributeValues.write(owner.handle, name, JavaData.of(data, Reference.WRAPPER), null, Reference.WRAPPER);
+        AttributeValues.write(
+                owner.handle, name, JavaData.of(data, Reference.WRAPPER::typeOf), null, Reference.WRAPPER);
     }
 
     /**

@@ -1,10 +1,10 @@
 package dev.h5slab;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.store.StoredDataset;
-import dev.h5slab.internal.stream.Crew;
+import dev.h5slab.internal.exec.Scheduler;
 import dev.h5slab.internal.stream.ReadAhead;
-import dev.h5slab.internal.transfer.Workers;
+import dev.h5slab.internal.transfer.Context;
+import dev.h5slab.internal.transfer.Transfers;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -26,6 +26,7 @@ final class Batches implements Iterator<Scan.Batch> {
 
     private final Dataset dataset;
     private final TransferOptions options;
+    private final Context context;
     private final Shape shape;
     private final Slice rows;
     private final boolean byColumn;
@@ -60,12 +61,7 @@ final class Batches implements Iterator<Scan.Batch> {
         long elementBytes =
                 buffers.stream().mapToLong(buffer -> buffer.type().size()).sum();
         long rowBytes = Math.max(1, Math.multiplyExact(shape.withLength(0, 1).elementCount(), elementBytes));
-        long chunkRows = new StoredDataset(source.handle)
-                .info()
-                .storage()
-                .chunkShape()
-                .map(chunk -> chunk.length(0))
-                .orElse(1L);
+        long chunkRows = source.stored.info().chunk()[0];
         this.batchRows = Math.min(
                 wantedRows > 0 ? wantedRows : usualRows(Math.ceilDiv(chunkRows, rows.stride()), rowBytes),
                 Math.max(1, rows.count()));
@@ -73,19 +69,11 @@ final class Batches implements Iterator<Scan.Batch> {
         this.lead = aligned && batchRows % chunkRows == 0 ? rows.start() % chunkRows : 0;
         long count = Math.ceilDiv(rows.count() + lead, batchRows);
         long batchBytes = Math.multiplyExact(batchRows, rowBytes);
-        // Small batches keep the cores busy between them. Few large ones fit in memory, so each takes all the cores.
-        this.dataset = source.with(forOneRead(batchBytes > 4 * USUAL_BYTES || count == 1 ? options.parallelism() : 1));
-        var crew = new Crew(options, count > 1 ? options.parallelism() - 1 : 0);
-        this.ahead = new ReadAhead<>(crew, count, batchBytes, () -> allocate(memory), this::read);
-    }
-
-    /** The caller's options less the progress listener, which hears of whole batches on the caller's thread. */
-    private TransferOptions forOneRead(int threads) {
-        TransferOptions quiet = TransferOptions.defaults()
-                .withParallelism(threads)
-                .withExecutor(Workers.of(options))
-                .withOverflow(options.overflow());
-        return options.route().map(quiet::withRoute).orElse(quiet);
+        var scheduler = Scheduler.of(options);
+        this.dataset = source;
+        // The listener hears of whole batches, on the caller's thread.
+        this.context = Context.quiet(scheduler);
+        this.ahead = new ReadAhead<>(scheduler, count, batchBytes, () -> allocate(memory), this::read);
     }
 
     private static long usualRows(long rowsPerChunk, long rowBytes) {
@@ -119,13 +107,8 @@ final class Batches implements Iterator<Scan.Batch> {
         // The other axes are spelled out, since they too may grow meanwhile.
         Selection selection = Selection.of(Slice.of(batch.firstRow(), rows.stride(), batch.size(), 1))
                 .within(shape);
-        if (byColumn) {
-            var columns = new LinkedHashMap<String, View>();
-            slot.keySet().forEach(name -> columns.put(name, batch.column(name)));
-            dataset.readColumns(selection, columns);
-        } else {
-            dataset.read(selection, batch.view());
-        }
+        List<View> views = byColumn ? Dataset.asMembers(batch.columns) : List.of(batch.view());
+        Transfers.read(dataset.stored, selection, views, options, context);
     }
 
     @Override

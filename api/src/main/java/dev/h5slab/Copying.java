@@ -7,7 +7,7 @@ import dev.h5slab.internal.file.Edits;
 import dev.h5slab.internal.file.Paths;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.H5Z;
-import dev.h5slab.internal.value.Pointer;
+import dev.h5slab.internal.store.Pointer;
 import dev.h5slab.space.Selection;
 import dev.h5slab.storage.Link;
 import dev.h5slab.type.ArrayType;

@@ -5,18 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.VirtualSources;
-import dev.h5slab.internal.lib.H5D;
-import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.store.ChunkStore;
 import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.store.MappedElements;
+import dev.h5slab.internal.store.Pointer;
 import dev.h5slab.internal.store.StoredDataset;
-import dev.h5slab.internal.stream.Sink;
-import dev.h5slab.internal.transfer.ChunkAudit;
-import dev.h5slab.internal.transfer.Chunks;
-import dev.h5slab.internal.transfer.MappedRoute;
-import dev.h5slab.internal.transfer.Transfer;
-import dev.h5slab.internal.value.DatasetFactory;
-import dev.h5slab.internal.value.DatasetValues;
-import dev.h5slab.internal.value.Pointer;
+import dev.h5slab.internal.stream.AppendTarget;
+import dev.h5slab.internal.transfer.Transfers;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -33,8 +28,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.locks.Lock;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  * are. A write checks every value before it stores any. No byte outside the view's elements is touched.
  */
 public final class Dataset extends Node implements Contents {
+    final StoredDataset stored;
     private final TransferOptions options;
 
     Dataset(ObjectHandle handle) {
@@ -53,17 +47,18 @@ public final class Dataset extends Node implements Contents {
 
     private Dataset(ObjectHandle handle, TransferOptions options) {
         super(handle);
+        this.stored = new StoredDataset(handle);
         this.options = options;
     }
 
     @Override
     public Datatype type() {
-        return new StoredDataset(handle).info().type();
+        return stored.info().type();
     }
 
     @Override
     public Shape shape() {
-        return new StoredDataset(handle).info().shape();
+        return stored.info().shape();
     }
 
     /**
@@ -77,23 +72,22 @@ public final class Dataset extends Node implements Contents {
 
     /** Returns the largest shape that {@link #resize} allows, in which a length may be {@link Shape#UNLIMITED}. */
     public Shape maxShape() {
-        return new StoredDataset(handle).info().maxShape();
+        return stored.info().maxShape();
     }
 
     /** Returns how the elements are kept, with the maximum shape if the dataset can grow and any fill value. */
     public Storage storage() {
-        DatasetInfo info = new StoredDataset(handle).info();
+        DatasetInfo info = stored.info();
         Storage storage = info.maxShape().equals(info.shape())
                 ? info.storage()
                 : info.storage().withMaxShape(info.maxShape());
-        Object fill = DatasetFactory.fill(handle, Reference.WRAPPER);
+        Object fill = stored.fill(Reference.WRAPPER);
         return fill == null ? storage : storage.withFill(fill);
     }
 
     /** Returns the bytes that the elements take in the file, without the bodies of variable-length ones. */
     public long storedBytes() {
-        new StoredDataset(handle).info();
-        return handle.use(object -> H5D.storedBytes(object.id()));
+        return stored.storedBytes();
     }
 
     /** Returns the options of this value's reads and writes. */
@@ -131,7 +125,7 @@ public final class Dataset extends Node implements Contents {
      * @throws Hdf5Exception if a value does not fit, after which the view's elements are unspecified
      */
     public void read(Selection selection, View target) {
-        Transfer.read(handle, selection, List.of(target), options);
+        Transfers.read(stored, selection, List.of(target), options);
     }
 
     /** Writes every element from a view. */
@@ -141,20 +135,20 @@ public final class Dataset extends Node implements Contents {
 
     /** Writes the selected elements from a view. */
     public void write(Selection selection, View source) {
-        Transfer.write(handle, selection, List.of(source), options);
+        Transfers.write(stored, selection, List.of(source), options);
     }
 
     /** Reads members of a compound, each into a view of its own, in one pass over the file. */
     public void readColumns(Selection selection, Map<String, View> targets) {
-        Transfer.read(handle, selection, asMembers(targets), options);
+        Transfers.read(stored, selection, asMembers(targets), options);
     }
 
     /** Writes members of a compound, each from a view of its own, in one pass over the file. */
     public void writeColumns(Selection selection, Map<String, View> sources) {
-        Transfer.write(handle, selection, asMembers(sources), options);
+        Transfers.write(stored, selection, asMembers(sources), options);
     }
 
-    private static List<View> asMembers(Map<String, View> columns) {
+    static List<View> asMembers(Map<String, View> columns) {
         if (columns.isEmpty()) {
             throw new IllegalArgumentException("At least one column is needed");
         }
@@ -173,17 +167,17 @@ public final class Dataset extends Node implements Contents {
 
     /** Writes as {@link #writeValues(Selection, List)} does, but only the members that a compound names. */
     public void writeValues(Selection selection, Datatype members, List<? extends @Nullable Object> values) {
-        DatasetValues.write(handle, selection, members, values, options, Reference.WRAPPER);
+        Transfers.writeValues(stored, selection, members, values, options, Reference.WRAPPER);
     }
 
     /** Returns the route that a read would take, and why. It checks all that the read would, but for the values. */
     public Plan plan(Selection selection, View target) {
-        return Transfer.plan(handle, selection, target, options, false);
+        return Transfers.plan(stored, selection, target, options, false);
     }
 
     /** Returns the route that a write would take, and why. */
     public Plan planWrite(Selection selection, View source) {
-        return Transfer.plan(handle, selection, source, options, true);
+        return Transfers.plan(stored, selection, source, options, true);
     }
 
     /**
@@ -193,7 +187,7 @@ public final class Dataset extends Node implements Contents {
      * @throws Hdf5Exception unless the dataset is contiguous and written, and nothing can write to the file
      */
     public View map() {
-        return MappedRoute.view(handle);
+        return MappedElements.view(stored);
     }
 
     /**
@@ -202,26 +196,7 @@ public final class Dataset extends Node implements Contents {
      * @throws IllegalArgumentException if the shape passes {@link #maxShape()}, or the storage has a fixed size
      */
     public void resize(Shape shape) {
-        handle.checkWritable();
-        exclusively(() -> {
-            DatasetInfo info = new StoredDataset(handle).info();
-            Storage.Layout layout = info.storage().layout();
-            if (shape.equals(info.shape())) {
-                return;
-            }
-            if (layout == Storage.Layout.CONTIGUOUS || layout == Storage.Layout.COMPACT) {
-                throw new IllegalArgumentException("Only a dataset created with Storage.chunked() can be resized");
-            }
-            Shape max = info.maxShape();
-            if (shape.rank() != max.rank()
-                    || IntStream.range(0, max.rank())
-                            .anyMatch(axis -> shape.length(axis) > Math.min(max.length(axis), Shape.UNLIMITED - 1))) {
-                throw new IllegalArgumentException("The shape " + shape + " does not fit the maximum shape " + max
-                        + ", which Storage.unlimited or withMaxShape sets at creation");
-            }
-            ChunkAudit.checkCut(handle, shape);
-            new StoredDataset(handle).resize(shape);
-        });
+        stored.resize(shape);
     }
 
     /** Returns a scan of every row, to narrow with its {@code with} methods. */
@@ -235,7 +210,7 @@ public final class Dataset extends Node implements Contents {
      * @throws IllegalArgumentException if the dataset cannot grow
      */
     public Appender<View> appender() {
-        return appender(Sink.growingAxis(new StoredDataset(handle).info()));
+        return appender(AppendTarget.growingAxis(stored.info()));
     }
 
     /** Returns an appender of views along one axis. */
@@ -250,32 +225,17 @@ public final class Dataset extends Node implements Contents {
 
     /** Catches up with what a SWMR writer in another process has flushed. */
     public void refresh() {
-        exclusively(new StoredDataset(handle)::refresh);
-    }
-
-    private void exclusively(Runnable change) {
-        Lock lock = new StoredDataset(handle).lock(true);
-        try {
-            change.run();
-        } finally {
-            lock.unlock();
-        }
+        stored.refresh();
     }
 
     /** Returns the chunk whose first element is at {@code origin} as it is stored; empty if it was never written. */
     public Optional<RawChunk> readChunk(long[] origin, SegmentAllocator allocator) {
-        var chunks = new Chunks(handle, new StoredDataset(handle).info());
-        try (Buffer buffer = Buffer.take(0)) {
-            return Optional.ofNullable(chunks.fetch(chunks.checked(origin), buffer::resize))
-                    .map(raw -> new RawChunk(
-                            allocator.allocate(raw.bytes().byteSize()).copyFrom(raw.bytes()), raw.filterMask()));
-        }
+        return new ChunkStore(stored).read(origin, allocator);
     }
 
     /** Stores a chunk that the caller has filtered, such as a frame that a detector compressed. It is not decoded. */
     public void writeChunk(long[] origin, RawChunk chunk) {
-        handle.checkWritable();
-        exclusively(() -> new Chunks(handle, new StoredDataset(handle).info()).storeGiven(origin, chunk));
+        new ChunkStore(stored).write(origin, chunk);
     }
 
     /** Returns a reference to a region of this dataset, to store in its file. */
@@ -285,7 +245,7 @@ public final class Dataset extends Node implements Contents {
 
     /** Returns the sources of a virtual dataset that cannot be found, whose elements read as the fill value. */
     public List<VirtualSource> missingSources() {
-        VirtualSources sources = new StoredDataset(handle).info().sources();
+        VirtualSources sources = stored.info().sources();
         return sources == null ? List.of() : handle.locked(() -> sources.missing(handle));
     }
 

@@ -8,7 +8,7 @@ import dev.h5slab.internal.file.Walk;
 import dev.h5slab.internal.lib.H5L;
 import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.TypeWriter;
-import dev.h5slab.internal.value.DatasetFactory;
+import dev.h5slab.internal.store.DatasetFactory;
 import dev.h5slab.internal.value.JavaData;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
@@ -148,7 +148,7 @@ public sealed class Group extends Node permits Hdf5File {
      *     {@link Reference}; or a rectangular array or list of those, of any depth
      */
     public final Dataset write(String path, Object data, Storage storage) {
-        JavaData given = JavaData.of(data, Reference.WRAPPER);
+        JavaData given = JavaData.of(data, Reference.WRAPPER::typeOf);
         Dataset dataset = createDataset(path, given.type(), given.shape(), storage);
         try {
             View view = given.view();

@@ -3,7 +3,7 @@ package dev.h5slab;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.lib.Library;
-import dev.h5slab.internal.value.Pointer;
+import dev.h5slab.internal.store.Pointer;
 import java.lang.foreign.SymbolLookup;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -3,8 +3,8 @@ package dev.h5slab;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.value.AttributeValues;
-import dev.h5slab.internal.value.DatasetValues;
+import dev.h5slab.internal.store.AttributeValues;
+import dev.h5slab.internal.transfer.Transfers;
 import dev.h5slab.internal.value.HeapLimit;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
@@ -58,8 +58,8 @@ final class Reads {
         return switch (contents) {
             case Dataset dataset -> values(dataset.select(Selection.all()), members);
             case SelectedPart part ->
-                DatasetValues.read(
-                        part.dataset().handle,
+                Transfers.readValues(
+                        part.dataset().stored,
                         part.selection(),
                         members,
                         part.dataset().options(),

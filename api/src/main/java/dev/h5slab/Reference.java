@@ -1,7 +1,7 @@
 package dev.h5slab;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.value.Pointer;
+import dev.h5slab.internal.store.Pointer;
 import dev.h5slab.space.Selection;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package dev.h5slab;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.h5slab.internal.stream.Loan;
+import dev.h5slab.internal.stream.ScanBuffers;
 import dev.h5slab.space.Slice;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
@@ -36,7 +36,7 @@ public final class Scan implements Iterable<Scan.Batch> {
         private final long firstRow;
         private final long size;
         private final @Nullable View view;
-        private final Map<String, View> columns;
+        final Map<String, View> columns;
 
         Batch(long firstRow, long size, @Nullable View view, Map<String, View> columns) {
             this.firstRow = firstRow;
@@ -140,8 +140,8 @@ public final class Scan implements Iterable<Scan.Batch> {
     public void forEach(Consumer<? super Batch> action) {
         requireNonNull(action);
         try (Arena scope = Arena.ofConfined();
-                var loan = new Loan(scope)) {
-            var batches = new Batches(dataset, type, byColumn, rows, batchRows, loan, loan::lend);
+                var buffers = new ScanBuffers(scope)) {
+            var batches = new Batches(dataset, type, byColumn, rows, batchRows, buffers, buffers::lend);
             try {
                 batches.forEachRemaining(action);
             } finally {

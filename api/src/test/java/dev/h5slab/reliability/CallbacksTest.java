@@ -8,6 +8,7 @@ import static dev.h5slab.reliability.Samples.fileWith;
 import static dev.h5slab.reliability.Samples.growing;
 import static dev.h5slab.reliability.Samples.rows;
 import static dev.h5slab.reliability.Samples.via;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -23,6 +24,7 @@ import dev.h5slab.type.Datatype;
 import dev.h5slab.view.View;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -121,21 +123,23 @@ class CallbacksTest {
     }
 
     @Test
-    void anExecutorThatClosesTheArenaEndsTheRead() {
-        try (var file = open(Route.CHUNKS)) {
-            Arena arena = Arena.ofConfined();
-            Dataset data = file.dataset("data")
+    void anExecutorIsNeverCalledOnTheThreadThatOwnsTheArena() throws InterruptedException {
+        var callers = new LinkedBlockingQueue<Thread>();
+        try (var file = open(Route.CHUNKS);
+                Arena arena = Arena.ofConfined()) {
+            View target = target(arena);
+            file.dataset("data")
                     .with(TransferOptions.defaults()
                             .withRoute(Route.CHUNKS)
                             .withParallelism(2)
                             .withExecutor(task -> {
+                                callers.add(Thread.currentThread());
                                 Thread.ofPlatform().start(task);
-                                arena.close();
-                            }));
-            assertThatIllegalStateException()
-                    .isThrownBy(() -> data.read(target(arena)))
-                    .withMessageContaining("closed");
+                            }))
+                    .read(target);
+            assertRows(target.segment().toArray(JAVA_LONG), 0, ROWS);
         }
+        assertThat(callers.take()).isNotSameAs(Thread.currentThread());
     }
 
     @Test

@@ -21,6 +21,7 @@ import dev.h5slab.type.FixedStringType;
 import dev.h5slab.type.FloatType;
 import dev.h5slab.type.IntegerType;
 import dev.h5slab.type.OpaqueType;
+import dev.h5slab.type.Overflow;
 import dev.h5slab.type.RawType;
 import java.lang.foreign.MemorySegment;
 import java.math.BigDecimal;
@@ -93,12 +94,18 @@ public final class Scalars {
      * @throws IllegalArgumentException if its class does not suit the type
      */
     public static void set(Datatype type, MemorySegment segment, long offset, Object value) {
+        set(type, segment, offset, value, Overflow.THROW);
+    }
+
+    /** Stores a value, and deals with a number that does not fit as {@code overflow} says. */
+    public static void set(Datatype type, MemorySegment segment, long offset, Object value, Overflow overflow) {
+        boolean saturate = overflow == Overflow.SATURATE;
         switch (type) {
-            case IntegerType _, FloatType _ -> setNumber(type, segment, offset, value);
-            case BitfieldType bits -> setNumber(bits.asInteger(), segment, offset, value);
+            case IntegerType _, FloatType _ -> setNumber(type, segment, offset, value, saturate);
+            case BitfieldType bits -> setNumber(bits.asInteger(), segment, offset, value, saturate);
             case FixedStringType text -> setText(text, segment, offset, value);
             case EnumType named -> setMember(named, segment, offset, value);
-            case ComplexType complex -> setComplex(complex, segment, offset, value);
+            case ComplexType complex -> setComplex(complex, segment, offset, value, saturate);
             case OpaqueType _, RawType _ -> {
                 if (!(value instanceof byte[] bytes)) {
                     throw wrongClass(value, type, "a byte[]");
@@ -112,11 +119,11 @@ public final class Scalars {
         }
     }
 
-    private static void setNumber(Datatype type, MemorySegment segment, long offset, Object value) {
+    private static void setNumber(Datatype type, MemorySegment segment, long offset, Object value, boolean saturate) {
         if (!(value instanceof Number number)) {
             throw wrongClass(value, type, "a Number");
         }
-        if (!setWord(type, segment, offset, number) && !exact(number, type).write(type, false, segment, offset)) {
+        if (!setWord(type, segment, offset, number) && !exact(number, type).write(type, saturate, segment, offset)) {
             throw misfit(value, type);
         }
     }
@@ -181,7 +188,7 @@ public final class Scalars {
     /** A number need not have a name, so that whatever {@link #get} returns can be stored again. */
     private static void setMember(EnumType type, MemorySegment segment, long offset, Object value) {
         if (value instanceof Number) {
-            setNumber(type.base(), segment, offset, value);
+            setNumber(type.base(), segment, offset, value, false);
             return;
         }
         String name = switch (value) {
@@ -194,10 +201,11 @@ public final class Scalars {
         if (bits == null) {
             throw misfit(name, type);
         }
-        setNumber(type.base(), segment, offset, ExactNumber.valueOf(type.base(), bits));
+        setNumber(type.base(), segment, offset, ExactNumber.valueOf(type.base(), bits), false);
     }
 
-    private static void setComplex(ComplexType type, MemorySegment segment, long offset, Object value) {
+    private static void setComplex(
+            ComplexType type, MemorySegment segment, long offset, Object value, boolean saturate) {
         if (!(value instanceof Map<?, ?> parts
                 && parts.size() == 2
                 && parts.get("r") instanceof Number real
@@ -205,8 +213,8 @@ public final class Scalars {
             throw wrongClass(value, type, "a Map of the numbers r and i");
         }
         MemorySegment both = MemorySegment.ofArray(new byte[Math.toIntExact(type.size())]);
-        setNumber(type.part(), both, 0, real);
-        setNumber(type.part(), both, type.part().size(), imaginary);
+        setNumber(type.part(), both, 0, real, saturate);
+        setNumber(type.part(), both, type.part().size(), imaginary, saturate);
         MemorySegment.copy(both, 0, segment, offset, type.size());
     }
 

@@ -16,7 +16,24 @@ public final class H5D {
     /** The stored size of a chunk that was never written. */
     public static final long NO_CHUNK = 0;
 
+    /** The kinds of chunk index that need care. */
+    public enum ChunkIndex {
+        VERSION_1_TREE,
+        SINGLE,
+        OTHER
+    }
+
     private H5D() {}
+
+    public static ChunkIndex chunkIndex(long dataset) {
+        MemorySegment out = Scratch.longs(1);
+        check(LibHdf5.H5Dget_chunk_index_type(dataset, out));
+        int index = out.get(JAVA_INT, 0);
+        if (index == LibHdf5.H5D_CHUNK_IDX_BTREE()) {
+            return ChunkIndex.VERSION_1_TREE;
+        }
+        return index == LibHdf5.H5D_CHUNK_IDX_SINGLE() ? ChunkIndex.SINGLE : ChunkIndex.OTHER;
+    }
 
     public static long create(long group, String name, long type, Id space, Id creationList) {
         try (Id links = H5P.linkCreation(name)) {

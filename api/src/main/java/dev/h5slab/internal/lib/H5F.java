@@ -108,9 +108,17 @@ public final class H5F {
 
     /** Tells whether anyone in this process, libhdf5 itself included, opened the file for writing. */
     public static boolean isOpenForWriting(long file) {
+        return (intent(file) & LibHdf5.H5F_ACC_RDWR()) != 0;
+    }
+
+    public static boolean isSwmrWriting(long file) {
+        return (intent(file) & LibHdf5.H5F_ACC_SWMR_WRITE()) != 0;
+    }
+
+    private static int intent(long file) {
         MemorySegment intent = Scratch.longs(1);
         check(LibHdf5.H5Fget_intent(file, intent));
-        return (intent.get(JAVA_INT, 0) & LibHdf5.H5F_ACC_RDWR()) != 0;
+        return intent.get(JAVA_INT, 0);
     }
 
     public static long size(long file) {

@@ -42,6 +42,12 @@ public final class H5Z {
         REGISTERED.add(id);
     }
 
+    public static void lend(List<Filter> filters) {
+        for (Filter filter : filters) {
+            lend(filter.id());
+        }
+    }
+
     public static void lendAll() {
         Codecs.registeredIds().forEach(H5Z::lend);
     }

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** Loads libhdf5 and guards it with one lock, since the bundled build is not thread-safe. */
@@ -29,6 +30,8 @@ public final class Library {
     /** Most holds are shorter than the time it takes to park a thread and wake it. */
     private static final int SPINS = 2000;
 
+    private static final int HANDOVER_WAITS = 20;
+    private static final long HANDOVER_NANOS = 20_000;
     private static final ReentrantLock LOCK = new ReentrantLock();
     private static final Hold HOLD = new Hold();
     private static final Map<String, Boolean> EXPORTS = new ConcurrentHashMap<>();
@@ -94,6 +97,13 @@ public final class Library {
             Thread.onSpinWait();
         }
         LOCK.lock();
+    }
+
+    /** Lets a parked thread have the lock, which one that takes it again at once would otherwise keep from it. */
+    public static void letWaitersIn() {
+        for (int waits = 0; waits < HANDOVER_WAITS && LOCK.hasQueuedThreads() && !LOCK.isLocked(); waits++) {
+            LockSupport.parkNanos(HANDOVER_NANOS);
+        }
     }
 
     private static void start() {

@@ -7,6 +7,7 @@ import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenObject;
 import dev.h5slab.internal.file.Reach;
 import dev.h5slab.internal.file.VirtualSources;
+import dev.h5slab.internal.grid.Grid;
 import dev.h5slab.internal.lib.CreationList;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5S;
@@ -38,8 +39,10 @@ public record DatasetInfo(
         Shape shape,
         Shape maxShape,
         Storage storage,
+        boolean hasFill,
         @Nullable MemorySegment fill,
         boolean mayLeaveHoles,
+        H5D.ChunkIndex chunkIndex,
         @Nullable Pipeline pipeline,
         long offset,
         @Nullable VirtualSources sources) {
@@ -50,15 +53,16 @@ public record DatasetInfo(
             if (storage.layout() == Storage.Layout.EXTERNAL) {
                 handle.expectExternalFiles();
             }
-            storage.filters().forEach(filter -> H5Z.lend(filter.id()));
+
             VirtualSources sources = storage.layout() == Storage.Layout.VIRTUAL ? new VirtualSources(storage) : null;
             if (sources != null && sources.decideShape()) {
                 sources.missing(handle);
             }
             OpenObject object = handle.open();
             Datatype type = TypeReader.read(object.type());
+            boolean hasFill = CreationList.hasFill(list);
             MemorySegment fill = null;
-            if (type.isViewable() && CreationList.hasFill(list)) {
+            if (hasFill && type.isViewable()) {
                 fill = Arena.ofAuto().allocate(type.size());
                 CreationList.getFill(list, object.type(), fill);
             }
@@ -70,8 +74,10 @@ public record DatasetInfo(
                         H5S.shape(space),
                         H5S.maxShape(space),
                         storage,
+                        hasFill,
                         fill,
                         sources != null || CreationList.neverFills(list),
+                        storage.layout() == Storage.Layout.CHUNKED ? H5D.chunkIndex(object.id()) : H5D.ChunkIndex.OTHER,
                         pipeline(storage, type, list),
                         mappable ? H5D.offset(object.id()) : -1,
                         sources);
@@ -95,8 +101,15 @@ public record DatasetInfo(
         }
     }
 
-    DatasetInfo withShape(Shape resized) {
-        return new DatasetInfo(type, resized, maxShape, storage, fill, mayLeaveHoles, pipeline, offset, sources);
+    public DatasetInfo withShape(Shape resized) {
+        return new DatasetInfo(
+                type, resized, maxShape, storage, hasFill, fill, mayLeaveHoles, chunkIndex, pipeline, offset, sources);
+    }
+
+    /** The lengths of a chunk, or else ones. */
+    public long[] chunk() {
+        Shape chunk = storage.chunkShape().orElse(null);
+        return chunk == null ? Grid.ones(shape.rank()) : chunk.toArray();
     }
 
     public long chunkBytes() {
@@ -121,8 +134,10 @@ public record DatasetInfo(
     }
 
     /** Checks all that libhdf5 is about to rely on: filters, external files and virtual sources. */
-    public void checkLibraryCanMove(ObjectHandle handle, boolean writing) {
-        if (storage.filters().isEmpty() && storage.externalFiles().isEmpty() && sources == null) {
+    void checkLibraryCanMove(ObjectHandle handle, boolean writing) {
+        if ((!writing || pipeline != null || storage.filters().isEmpty())
+                && storage.externalFiles().isEmpty()
+                && sources == null) {
             return;
         }
         handle.run(object -> {
@@ -141,7 +156,7 @@ public record DatasetInfo(
     /**
      * Names the filter behind a failed read. Reads are tried first, since a file may have skipped it in every chunk.
      */
-    public Hdf5Exception explain(Hdf5Exception failure) {
+    Hdf5Exception explain(Hdf5Exception failure) {
         if (failure.kind() != Hdf5Exception.Kind.IO) {
             for (Filter filter : storage.filters()) {
                 if (!H5Z.isAvailable(filter.id(), false)) {

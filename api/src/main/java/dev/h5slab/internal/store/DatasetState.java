@@ -2,19 +2,21 @@ package dev.h5slab.internal.store;
 
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.ObjectState;
-import dev.h5slab.internal.lib.Library;
-import java.util.List;
+import dev.h5slab.space.Shape;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 
 /** What all handles on one dataset share. */
 final class DatasetState implements ObjectState.Extension {
-    private final ReentrantReadWriteLock elements = new ReentrantReadWriteLock();
-    final Set<List<Long>> soundChunks = ConcurrentHashMap.newKeySet();
+    final ReentrantReadWriteLock elements = new ReentrantReadWriteLock();
+    /** The origins of some chunks that libhdf5 can be trusted with. Only a raw write can spoil one. */
+    final Set<Shape> soundChunks = ConcurrentHashMap.newKeySet();
+
     volatile @Nullable DatasetInfo info;
+    /** Set once a contiguous dataset is known to have its space in the file. */
+    volatile boolean allocated;
 
     static DatasetState of(ObjectHandle dataset) {
         return (DatasetState) dataset.state().extension(DatasetState::new);
@@ -23,16 +25,6 @@ final class DatasetState implements ObjectState.Extension {
     @Override
     public void forget() {
         info = null;
-    }
-
-    @SuppressWarnings("LockNotBeforeTry") // the caller unlocks
-    Lock lock(boolean exclusive) {
-        Library.checkNotHeld();
-        if (exclusive && (elements.getReadHoldCount() > 0 || elements.isWriteLockedByCurrentThread())) {
-            throw new IllegalStateException("A dataset cannot be changed from a callback of its own transfer");
-        }
-        Lock lock = exclusive ? elements.writeLock() : elements.readLock();
-        lock.lock();
-        return lock;
+        soundChunks.clear();
     }
 }

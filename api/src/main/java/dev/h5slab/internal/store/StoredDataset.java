@@ -1,33 +1,44 @@
 package dev.h5slab.internal.store;
 
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.Mapping;
 import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.OpenObject;
+import dev.h5slab.internal.lib.CreationList;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5F;
+import dev.h5slab.internal.lib.H5Z;
+import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.lib.Library;
+import dev.h5slab.internal.lib.TypeWriter;
+import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.value.Decoder;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Storage;
-import java.util.List;
-import java.util.Set;
+import dev.h5slab.type.Datatype;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** A dataset as its file holds it. */
+/** A dataset as its file holds it: its description, its lock, and the one place through which it is changed. */
 public final class StoredDataset {
+    final DatasetState state;
     private final ObjectHandle handle;
-    private final DatasetState state;
 
     public StoredDataset(ObjectHandle handle) {
         this.handle = handle;
         this.state = DatasetState.of(handle);
     }
 
-    public Set<List<Long>> soundChunks() {
-        return state.soundChunks;
+    public ObjectHandle handle() {
+        return handle;
     }
 
-    public Lock lock(boolean exclusive) {
-        return state.lock(exclusive);
-    }
-
-    /** The dataset's description, cached until it is resized or refreshed. */
+    /** The description, cached until the dataset is resized or refreshed. */
     public DatasetInfo info() {
         handle.check();
         DatasetInfo cached = state.info;
@@ -40,11 +51,94 @@ public final class StoredDataset {
                 });
     }
 
-    /** Needs the exclusive lock. */
-    public void resize(Shape shape) {
+    /**
+     * Locks the elements, since a partial chunk is read, changed and stored in separate holds of the library's lock.
+     * It is taken before that lock, and none of the caller's code runs under it.
+     */
+    @SuppressWarnings("LockNotBeforeTry") // the caller unlocks
+    public Lock lock(boolean exclusive) {
+        if (!state.elements.isWriteLockedByCurrentThread()) {
+            Library.checkNotHeld();
+        }
+        Lock lock = exclusive ? state.elements.writeLock() : state.elements.readLock();
+        lock.lock();
+        return lock;
+    }
+
+    void exclusively(Runnable change) {
+        Lock lock = lock(true);
+        try {
+            change.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Throws unless the elements may be changed. */
+    public void checkWritable() {
+        handle.checkWritable();
+        if (info().chunkIndex() == H5D.ChunkIndex.VERSION_1_TREE
+                && handle.use(_ -> H5F.isSwmrWriting(handle.file().id()))) {
+            throw handle.located(new Hdf5Exception(
+                    Hdf5Exception.Kind.UNSUPPORTED,
+                    "The dataset has the chunk index of an older format, in which SWMR readers would see wrong values;"
+                            + " change it before startSwmr, or create it with FileOptions.withSwmr()"));
+        }
+    }
+
+    /** Runs a call that changes the elements or the shape. Every such call passes through here. */
+    void change(Consumer<OpenObject> call) {
         handle.modify(object -> {
+            checkWritable();
+            handle.state().elementsChanged();
+            call.accept(object);
+        });
+    }
+
+    public long storedBytes() {
+        return info().storage().layout() == Storage.Layout.VIRTUAL
+                ? 0
+                : handle.use(object -> H5D.storedBytes(object.id()));
+    }
+
+    public void resize(Shape shape) {
+        handle.checkWritable();
+        exclusively(() -> {
+            DatasetInfo info = info();
+            if (!shape.equals(info.shape())) {
+                checkCanResize(info, shape);
+                ChunkAudit.beforeResize(this, shape);
+                setShape(shape);
+            }
+        });
+    }
+
+    private void checkCanResize(DatasetInfo info, Shape shape) {
+        Storage.Layout layout = info.storage().layout();
+        if (layout == Storage.Layout.CONTIGUOUS || layout == Storage.Layout.COMPACT) {
+            throw new IllegalArgumentException("Only a dataset created with Storage.chunked() can be resized");
+        }
+        Shape max = info.maxShape();
+        if (shape.rank() != max.rank()
+                || IntStream.range(0, max.rank())
+                        .anyMatch(axis -> shape.length(axis) > Math.min(max.length(axis), Shape.UNLIMITED - 1))) {
+            throw new IllegalArgumentException("The shape " + shape + " does not fit the maximum shape " + max
+                    + ", which Storage.unlimited or withMaxShape sets at creation");
+        }
+        // libhdf5 would free the chunk and keep its address, which a later dataset then shares.
+        if (info.chunkIndex() == H5D.ChunkIndex.SINGLE && shape.elementCount() == 0 && storedBytes() > 0) {
+            throw handle.located(new Hdf5Exception(
+                    Hdf5Exception.Kind.UNSUPPORTED,
+                    "libhdf5 damages the file when it empties a dataset of a single chunk in the format of 1.10;"
+                            + " delete the dataset instead, or create it with an unlimited axis"));
+        }
+    }
+
+    private void setShape(Shape shape) {
+        change(object -> {
             DatasetInfo before = info();
-            handle.state().forget();
+            state.info = null;
+            H5Z.lend(before.storage().filters());
             H5D.resize(object.id(), shape);
             if (before.storage().layout() == Storage.Layout.CHUNKED) {
                 state.info = before.withShape(shape);
@@ -52,15 +146,85 @@ public final class StoredDataset {
         });
     }
 
-    /** Needs the exclusive lock. */
+    /**
+     * Grows to the shape that {@code grown} makes of the present one, and lets {@code writer}, which is told the old
+     * shape, store the new elements. Both happen in one hold of the library's lock, so that no flush can show a reader
+     * elements that are not there yet. After a failure the old shape stays.
+     */
+    public void extend(UnaryOperator<Shape> grown, Consumer<Shape> writer) {
+        exclusively(() -> handle.run(_ -> {
+            Shape before = info().shape();
+            resize(grown.apply(before));
+            try {
+                writer.accept(before);
+            } catch (RuntimeException | Error cause) {
+                try {
+                    setShape(before);
+                } catch (RuntimeException alsoFailed) {
+                    cause.addSuppressed(alsoFailed);
+                }
+                throw cause;
+            }
+        }));
+    }
+
     public void refresh() {
-        handle.locked(() -> {
+        exclusively(() -> handle.locked(() -> {
             handle.release();
             handle.state().forget();
             if (!H5F.isOpenForWriting(handle.file().id())) {
                 H5D.refresh(handle.open().id());
             }
             return state;
-        });
+        }));
+    }
+
+    /** Lends the fill value, or else zeros, as one element of the stored type or of a part of it. */
+    public void withFill(Datatype type, Consumer<MemorySegment> action) {
+        DatasetInfo info = info();
+        try (Buffer buffer = Buffer.take(type.size())) {
+            MemorySegment element = buffer.segment();
+            info.prefill(element);
+            if (!info.hasFill() || info.fill() != null) {
+                action.accept(element);
+                return;
+            }
+            handle.run(object -> {
+                try (Id list = H5D.creationList(object.id());
+                        Id typeId = TypeWriter.write(type)) {
+                    CreationList.getFill(list, typeId.value(), element);
+                }
+            });
+            try {
+                action.accept(element);
+            } finally {
+                NativeValues.release(type, element, 1);
+            }
+        }
+    }
+
+    /** Reads the fill value as a Java value, or null if the dataset has none. */
+    public @Nullable Object fill(Pointer.Wrapper wrapper) {
+        DatasetInfo info = info();
+        var values = new ArrayList<@Nullable Object>();
+        if (info.hasFill()) {
+            var decoder = new Decoder(new References(handle, wrapper));
+            withFill(info.type(), element -> values.add(decoder.value(info.type(), element, 0)));
+        }
+        return values.isEmpty() ? null : values.getFirst();
+    }
+
+    /**
+     * Throws if the file was truncated under a read, in which case libhdf5 gives zeros.
+     *
+     * @param fromFile false if only caches and the guarded mapping were read, which saves asking the system
+     */
+    public void checkIntact(boolean fromFile) {
+        Mapping mapping = handle.file().mapping();
+        if (mapping != null && fromFile) {
+            mapping.checkWhole();
+        } else if (mapping != null) {
+            mapping.checkNeverTruncated();
+        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.h5slab.internal.stream;
 
+import dev.h5slab.internal.exec.Scheduler;
 import java.util.ArrayDeque;
 import java.util.NoSuchElementException;
 import java.util.function.ObjLongConsumer;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReadAhead<S> {
     private static final long BUDGET = 32 << 20;
 
-    private final Crew crew;
+    private final Scheduler scheduler;
     private final long count;
     private final long depth;
     private final Supplier<S> newSlot;
@@ -23,12 +24,13 @@ public final class ReadAhead<S> {
     private @Nullable S lent;
     private long started;
 
-    private record Pending<S>(S slot, Crew.Job job) {}
+    private record Pending<S>(S slot, Scheduler.Task task) {}
 
-    public ReadAhead(Crew crew, long count, long slotBytes, Supplier<S> newSlot, ObjLongConsumer<S> fill) {
-        this.crew = crew;
+    public ReadAhead(Scheduler scheduler, long count, long slotBytes, Supplier<S> newSlot, ObjLongConsumer<S> fill) {
+        this.scheduler = scheduler;
         this.count = count;
-        this.depth = crew.helpers() == 0 ? 1 : Math.clamp(BUDGET / Math.max(1, slotBytes), 2, crew.helpers() + 3);
+        this.depth =
+                scheduler.helpers() == 0 ? 1 : Math.clamp(BUDGET / Math.max(1, slotBytes), 2, scheduler.helpers() + 3);
         this.newSlot = newSlot;
         this.fill = fill;
     }
@@ -46,16 +48,13 @@ public final class ReadAhead<S> {
             S slot = lent != null ? lent : newSlot.get();
             lent = null;
             long number = started++;
-            pending.add(new Pending<>(slot, crew.submit(() -> fill.accept(slot, number))));
+            pending.add(new Pending<>(slot, scheduler.submit(() -> fill.accept(slot, number))));
         }
         Pending<S> first = pending.remove();
-        Throwable failure = crew.await(first.job());
+        Throwable failure = scheduler.await(first.task());
         if (failure != null) {
             stop();
-            if (failure instanceof Error error) {
-                throw error;
-            }
-            throw (RuntimeException) failure;
+            Scheduler.rethrow(failure);
         }
         lent = first.slot();
         return first.slot();
@@ -64,10 +63,10 @@ public final class ReadAhead<S> {
     /** Ends the sequence, and returns once no helper touches a slot. */
     public void stop() {
         started = count;
-        crew.withdraw();
+        pending.forEach(batch -> scheduler.cancel(batch.task()));
         while (!pending.isEmpty()) {
             // Nobody asked for these batches, so their failures do not matter.
-            crew.await(pending.remove().job());
+            scheduler.await(pending.remove().task());
         }
     }
 }

@@ -9,29 +9,29 @@ import dev.h5slab.view.View;
 import java.lang.foreign.MemorySegment;
 
 /**
- * Writes records straight into the bands of a ring. Members that the record does not name keep the fill value that a
- * band starts with.
+ * Writes records straight into the buffers of a pipeline. Members that the record does not name keep the fill value
+ * that a buffer starts with.
  *
  * @param <R> the record
  */
 public final class RecordFeed<R extends Record> implements Feed<R> {
-    private final Ring ring;
+    private final AppendPipeline pipeline;
     private final RecordType<R> type;
 
-    private RecordFeed(Sink sink, RecordType<R> type) {
-        this.ring = new Ring(sink);
+    private RecordFeed(AppendTarget target, RecordType<R> type) {
+        this.pipeline = new AppendPipeline(target);
         this.type = type;
     }
 
     /** Returns the fastest feed for records of fixed size. */
-    public static <R extends Record> Feed<R> of(Sink sink, RecordType<R> wanted) {
-        CompoundType stored = (CompoundType) sink.type();
+    public static <R extends Record> Feed<R> of(AppendTarget target, RecordType<R> wanted) {
+        CompoundType stored = (CompoundType) target.type();
         RecordType<R> type = wanted.adaptedTo(stored);
         if (isPartOf(type.type(), stored)) {
-            return new RecordFeed<>(sink, type);
+            return new RecordFeed<>(target, type);
         }
         var row = MemorySegment.ofArray(new byte[Math.toIntExact(type.type().size())]);
-        return new Converting<>(type, View.of(row, type.type(), Shape.SCALAR), new ViewFeed(sink));
+        return new Converting<>(type, View.of(row, type.type(), Shape.SCALAR), new ViewFeed(target));
     }
 
     /** Tells whether every byte of {@code part} means the same in {@code whole}. */
@@ -52,20 +52,20 @@ public final class RecordFeed<R extends Record> implements Feed<R> {
 
     @Override
     public void append(R record) {
-        ring.checkSound();
-        Band band = ring.current();
-        type.set(band.memory(), band.end(), record);
-        ring.added(band, 1);
+        pipeline.checkSound();
+        RowBuffer buffer = pipeline.current();
+        type.set(buffer.memory(), buffer.end(), record);
+        pipeline.added(buffer, 1);
     }
 
     @Override
     public void store() {
-        ring.store();
+        pipeline.store();
     }
 
     @Override
     public void release() {
-        ring.release();
+        pipeline.release();
     }
 
     /** Passes each record through a view of one row, for members that need converting. */

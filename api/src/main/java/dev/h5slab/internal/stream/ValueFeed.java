@@ -1,10 +1,9 @@
 package dev.h5slab.internal.stream;
 
-import dev.h5slab.space.Selection;
+import dev.h5slab.internal.store.Pointer;
 import dev.h5slab.type.RecordType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
 
 /**
  * Gathers records with members of variable length as Java values, and stores them on the caller's thread.
@@ -14,21 +13,21 @@ import java.util.function.BiConsumer;
 public final class ValueFeed<R extends Record> implements Feed<R> {
     private static final int BATCH_ROWS = 1024;
 
-    private final Sink sink;
+    private final AppendTarget target;
     private final RecordType<R> type;
-    private final BiConsumer<Selection, List<Object>> writer;
+    private final Pointer.Wrapper wrapper;
     private final List<Object> values = new ArrayList<>();
 
-    public ValueFeed(Sink sink, RecordType<R> type, BiConsumer<Selection, List<Object>> writer) {
-        this.writer = writer;
-        this.sink = sink;
+    public ValueFeed(AppendTarget target, RecordType<R> type, Pointer.Wrapper wrapper) {
+        this.target = target;
         this.type = type;
+        this.wrapper = wrapper;
     }
 
     @Override
     public void append(R record) {
-        sink.checkSound();
-        sink.checkRoom(sink.length() + values.size(), 1);
+        target.checkSound();
+        target.checkRoom(target.length() + values.size(), 1);
         values.add(type.toValue(record));
         if (values.size() == BATCH_ROWS) {
             store();
@@ -38,10 +37,10 @@ public final class ValueFeed<R extends Record> implements Feed<R> {
     @Override
     public void store() {
         if (!values.isEmpty()) {
-            sink.commit(values.size(), rows -> writer.accept(rows, values));
+            target.commit(values, wrapper);
             values.clear();
         }
-        sink.checkSound();
+        target.checkSound();
     }
 
     @Override

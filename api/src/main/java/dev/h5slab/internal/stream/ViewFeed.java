@@ -3,27 +3,28 @@ package dev.h5slab.internal.stream;
 import dev.h5slab.internal.convert.Conversion;
 import dev.h5slab.internal.convert.MisfitException;
 import dev.h5slab.internal.memory.Strides;
+import dev.h5slab.internal.store.MappedElements;
 import dev.h5slab.space.Shape;
 import dev.h5slab.view.View;
 import java.util.Arrays;
 
-/** Converts views into the bands of a ring. */
+/** Converts views into the buffers of a pipeline. */
 public final class ViewFeed implements Feed<View> {
-    private final Sink sink;
-    private final Ring ring;
+    private final AppendTarget target;
+    private final AppendPipeline pipeline;
     private final int axis;
     private final long[] rowLengths;
 
-    public ViewFeed(Sink sink) {
-        this.sink = sink;
-        this.ring = new Ring(sink);
-        this.axis = sink.axis();
-        this.rowLengths = sink.shapeOf(1).toArray();
+    public ViewFeed(AppendTarget target) {
+        this.target = target;
+        this.pipeline = new AppendPipeline(target);
+        this.axis = target.axis();
+        this.rowLengths = target.shapeOf(1).toArray();
     }
 
     @Override
     public void append(View view) {
-        ring.checkSound();
+        pipeline.checkSound();
         long[] lengths = withAxis(view.shape().toArray(), 1);
         long[] strides = withAxis(view.byteStrides(), 0);
         if (view.shape().isNull() || lengths.length != rowLengths.length || !isRows(lengths)) {
@@ -31,23 +32,32 @@ public final class ViewFeed implements Feed<View> {
                     + "; one row has the shape " + Shape.of(rowLengths) + ", with or without that axis"
                     + (view.shape().rank() == 1 && rowLengths.length > 2 ? "; reshape the view" : ""));
         }
-        Conversion conversion = Conversion.writing(view.type(), sink.type(), sink.overflow());
+        Conversion conversion = Conversion.writing(view.type(), target.type(), target.overflow());
         if (conversion.mayFail() && view.shape().elementCount() > 0) {
             check(conversion, view);
         }
         long rows = lengths[axis];
-        ring.checkRoom(rows);
+        pipeline.checkRoom(rows);
         for (long done = 0; done < rows; done += lengths[axis]) {
-            Band band = ring.current();
-            lengths[axis] = Math.min(rows - done, band.room());
+            RowBuffer buffer = pipeline.current();
+            lengths[axis] = Math.min(rows - done, buffer.room());
             if (view.shape().elementCount() > 0) {
                 if (!conversion.setsEveryMember()) {
-                    band.fillNext(lengths);
+                    buffer.fillNext(lengths);
                 }
                 long origin = view.origin() + done * strides[axis];
-                conversion.copy(view.segment(), origin, strides, band.memory(), band.end(), band.strides(), lengths);
+                MappedElements.readFrom(
+                        view.segment(),
+                        () -> conversion.copy(
+                                view.segment(),
+                                origin,
+                                strides,
+                                buffer.memory(),
+                                buffer.end(),
+                                buffer.strides(),
+                                lengths));
             }
-            ring.added(band, lengths[axis]);
+            pipeline.added(buffer, lengths[axis]);
         }
     }
 
@@ -73,19 +83,20 @@ public final class ViewFeed implements Feed<View> {
     private void check(Conversion conversion, View view) {
         long[] lengths = view.shape().toArray();
         try {
-            conversion.check(view.segment(), view.origin(), view.byteStrides(), lengths);
+            MappedElements.readFrom(
+                    view.segment(), () -> conversion.check(view.segment(), view.origin(), view.byteStrides(), lengths));
         } catch (MisfitException misfit) {
-            throw sink.located(misfit.at(Strides.unravel(misfit.index(), lengths)));
+            throw target.located(misfit.at(Strides.unravel(misfit.index(), lengths)));
         }
     }
 
     @Override
     public void store() {
-        ring.store();
+        pipeline.store();
     }
 
     @Override
     public void release() {
-        ring.release();
+        pipeline.release();
     }
 }

@@ -1,191 +1,165 @@
 package dev.h5slab.internal.transfer;
 
-import dev.h5slab.internal.codec.Workspace;
+import dev.h5slab.internal.exec.ParallelLoop;
 import dev.h5slab.internal.file.ChunkCache;
-import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.grid.Grid;
+import dev.h5slab.internal.grid.Region;
 import dev.h5slab.internal.memory.Strides;
+import dev.h5slab.internal.store.ChunkCoder;
+import dev.h5slab.internal.store.ChunkSink;
+import dev.h5slab.internal.store.ChunkStore;
+import dev.h5slab.internal.store.MappedElements;
+import dev.h5slab.storage.Storage;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Moves raw chunks through libhdf5, and filters, converts and scatters them on all cores. */
-final class ChunksRoute {
+final class ChunksRoute implements TransferRoute {
     /** Less work than this is done before a helper has woken. */
     private static final long PARALLEL_BYTES = 128 << 10;
 
-    private final Transfer transfer;
-    private final Chunks chunks;
-    private final ChunkCache cache;
-    private final long[] chunk;
-    private final long[] strides;
-    private final long chunkBytes;
-    private final boolean replacesElements;
+    private final @Nullable ChunkSink elsewhere;
 
-    private ChunksRoute(Transfer transfer) {
-        this.transfer = transfer;
-        chunks = new Chunks(transfer.dataset, transfer.info);
-        cache = transfer.dataset.file().chunkCache();
-        chunk = transfer.unit();
-        strides = Strides.dense(chunk, transfer.bufferType.size());
-        chunkBytes = transfer.info.chunkBytes();
-        replacesElements = transfer.writing && transfer.setsEveryMember();
+    /** Writes to the dataset, or else hands the chunks of a write that covers them all to {@code elsewhere}. */
+    ChunksRoute(@Nullable ChunkSink elsewhere) {
+        this.elsewhere = elsewhere;
     }
 
-    static void run(Transfer transfer) {
-        var route = new ChunksRoute(transfer);
-        var pace = new Pace(transfer);
-        long[] chunk = route.chunk;
-        if (transfer.slab != null) {
-            route.run(pace, Grid.pieces(transfer.slab, chunk));
-        } else {
-            Grid.forEachBatch(
-                    transfer.selection,
-                    chunk[chunk.length - 1],
-                    Grid.WHOLE,
-                    runs -> route.run(pace, Grid.group(runs, chunk)));
+    @Override
+    public @Nullable String obstacle(Request request) {
+        if (request.info.storage().layout() != Storage.Layout.CHUNKED) {
+            return "the dataset is not chunked";
         }
+        return request.info.pipeline() == null ? "only libhdf5 can decode these chunks" : null;
     }
 
-    private void run(Pace pace, Iterator<List<Region>> pieces) {
-        Iterator<List<Region>> remaining = pieces;
-        if (!transfer.writing && transfer.bytes() < PARALLEL_BYTES && !pace.hasListener()) {
-            // Small reads mostly hit the cache, and then need neither helpers nor buffers.
-            var misses = new ArrayList<List<Region>>();
-            while (pieces.hasNext()) {
-                List<Region> piece = pieces.next();
-                if (!readCached(transfer.ports, piece, Grid.origin(piece.getFirst(), chunk))) {
-                    misses.add(piece);
-                }
+    @Override
+    public void run(Transfer transfer) {
+        Request request = transfer.request;
+        var chunks = new ChunkStore(request.dataset);
+        ChunkSink sink = elsewhere != null ? elsewhere : chunks;
+        double touched = Planner.touchedBytes(request);
+        int threads = touched < PARALLEL_BYTES
+                ? 1
+                : (int) Math.clamp(
+                        touched / request.info.chunkBytes(),
+                        1,
+                        transfer.context.scheduler().helpers() + 1);
+        request.footprint.cutByChunk(
+                request.info.chunk(),
+                pieces -> transfer.move(pieces, threads, operands -> new Worker(transfer, chunks, sink, operands)));
+    }
+
+    private static final class Worker implements ParallelLoop.Worker<List<Region>> {
+        private final Transfer transfer;
+        private final Request request;
+        private final ChunkStore chunks;
+        private final ChunkSink sink;
+        private final List<Operand> operands;
+        private final long[] chunk;
+        private final long[] strides;
+        private final long chunkBytes;
+        /** Made when first needed, since small reads mostly hit the cache. */
+        private @Nullable ChunkCoder coder;
+
+        Worker(Transfer transfer, ChunkStore chunks, ChunkSink sink, List<Operand> operands) {
+            this.transfer = transfer;
+            this.request = transfer.request;
+            this.chunks = chunks;
+            this.sink = sink;
+            this.operands = operands;
+            chunk = request.info.chunk();
+            strides = Strides.dense(chunk, request.bufferType.size());
+            chunkBytes = request.info.chunkBytes();
+        }
+
+        private ChunkCoder coder() {
+            if (coder == null) {
+                coder = new ChunkCoder(chunks);
             }
-            if (misses.isEmpty()) {
-                return;
-            }
-            remaining = misses.iterator();
-        }
-        double touched = Planner.touchedBytes(transfer);
-        int threads =
-                touched < PARALLEL_BYTES ? 1 : (int) Math.min(transfer.options.parallelism(), touched / chunkBytes);
-        Round.runAll(transfer, pace, remaining, Math.max(1, threads), Worker::new);
-    }
-
-    private boolean readCached(List<Port> ports, List<Region> piece, long[] origin) {
-        try (ChunkCache.Entry entry = cache.get(new ChunkCache.Key(transfer.dataset.state(), origin))) {
-            if (entry != null) {
-                moveInChunk(ports, piece, origin, entry.bytes());
-            }
-            return entry != null;
-        }
-    }
-
-    private void moveInChunk(List<Port> ports, List<Region> piece, long[] origin, MemorySegment decoded) {
-        long zero = 0;
-        for (int axis = 0; axis < origin.length; axis++) {
-            zero -= origin[axis] * strides[axis];
-        }
-        transfer.moveInBox(ports, piece, decoded, zero, strides);
-    }
-
-    /** The number of the chunk's elements that lie within the dataset. */
-    private long elementsAt(long[] origin) {
-        long elements = 1;
-        for (int axis = 0; axis < origin.length; axis++) {
-            elements *= Math.min(chunk[axis], transfer.info.shape().length(axis) - origin[axis]);
-        }
-        return elements;
-    }
-
-    private final class Worker implements Round.Mover {
-        private final List<Port> ports;
-        private final Workspace workspace = Workspace.take();
-        private final Buffer stored = Buffer.take(0);
-        private final Buffer decoded = Buffer.take(0);
-        private ChunkCache.@Nullable Entry toCache;
-
-        Worker(List<Port> ports) {
-            this.ports = ports;
+            return coder;
         }
 
         @Override
-        public void move(List<Region> piece) {
+        public void accept(List<Region> piece) {
             long[] origin = Grid.origin(piece.getFirst(), chunk);
             // Points may repeat, so their number does not tell whether they cover the chunk.
-            boolean whole = transfer.slab != null && Grid.elementCount(piece) == elementsAt(origin);
-            if (transfer.writing) {
+            boolean whole = request.footprint.slab() != null && Grid.elementCount(piece) == elementsAt(origin);
+            if (request.writing) {
                 write(piece, origin, whole);
-            } else if (!readCached(ports, piece, origin)) {
-                read(piece, origin, whole);
+                return;
             }
+            try (ChunkCache.Entry cached = chunks.cached(origin)) {
+                if (cached != null) {
+                    moveInChunk(piece, origin, cached.bytes());
+                } else {
+                    read(piece, origin, whole);
+                }
+            }
+        }
+
+        /** The number of the chunk's elements that lie within the dataset. */
+        private long elementsAt(long[] origin) {
+            long elements = 1;
+            for (int axis = 0; axis < origin.length; axis++) {
+                elements *= Math.min(chunk[axis], transfer.shape().length(axis) - origin[axis]);
+            }
+            return elements;
+        }
+
+        private void moveInChunk(List<Region> piece, long[] origin, MemorySegment decoded) {
+            long zero = 0;
+            for (int axis = 0; axis < origin.length; axis++) {
+                zero -= origin[axis] * strides[axis];
+            }
+            transfer.moveInBox(operands, piece, decoded, zero, strides);
         }
 
         /** The caller's own memory for a whole chunk, if it lies there just as it does in the file. */
         private @Nullable MemorySegment inPlace(List<Region> piece) {
             Region region = piece.getFirst();
-            Port port = ports.getFirst();
-            boolean same = transfer.isIdentity()
-                    && port.segment.isNative()
-                    && port.mapping == null
-                    && region.elementCount() * transfer.bufferType.size() == chunkBytes
-                    && Strides.isDense(chunk, port.strides, transfer.bufferType.size());
-            return same ? port.segment.asSlice(port.offsetOf(region), chunkBytes) : null;
+            BoundView view = request.identity(operands);
+            return view != null
+                            && MappedElements.isSafeForLibrary(view.segment)
+                            && region.elementCount() * request.bufferType.size() == chunkBytes
+                            && Strides.isDense(chunk, view.place.strides(), request.bufferType.size())
+                    ? view.segment.asSlice(view.place.offsetOf(region), chunkBytes)
+                    : null;
         }
 
         private void read(List<Region> piece, long[] origin, boolean whole) {
-            transfer.askedLibrary = true;
+            transfer.readFromFile = true;
             MemorySegment direct = whole ? inPlace(piece) : null;
-            boolean keep = !whole && cache.canHold(chunkBytes);
-            var key = new ChunkCache.Key(transfer.dataset.state(), origin);
-            try {
-                Supplier<MemorySegment> target =
-                        () -> direct != null ? direct : keep ? newEntry() : decoded.resize(chunkBytes);
-                MemorySegment bytes = chunks.load(origin, target, stored, workspace);
-                if (bytes == null) {
-                    MemorySegment fill = decoded.resize(transfer.bufferType.size());
-                    transfer.info.prefill(fill);
-                    transfer.moveInBox(ports, piece, fill, 0, new long[origin.length]);
-                } else if (direct == null) {
-                    if (toCache != null) {
-                        cache.put(key, toCache);
-                    }
-                    moveInChunk(ports, piece, origin, bytes);
-                }
-            } finally {
-                if (toCache != null) {
-                    toCache.close();
-                    toCache = null;
-                }
+            MemorySegment decoded = coder().load(origin, direct, !whole);
+            if (decoded == null) {
+                transfer.fill(operands, piece);
+            } else if (direct == null) {
+                moveInChunk(piece, origin, decoded);
             }
-        }
-
-        private MemorySegment newEntry() {
-            toCache = new ChunkCache.Entry(chunkBytes);
-            return toCache.bytes();
         }
 
         private void write(List<Region> piece, long[] origin, boolean whole) {
             MemorySegment bytes = whole ? inPlace(piece) : null;
             if (bytes == null) {
-                MemorySegment own = decoded.resize(chunkBytes);
+                bytes = coder().room();
                 // What lies beyond the dataset's edge becomes data if it grows, and gaps must not leak old memory.
-                boolean blank = (whole && replacesElements)
-                        ? elementsAt(origin) * transfer.bufferType.size() < chunkBytes || transfer.info.hasGaps()
-                        : chunks.load(origin, () -> own, stored, workspace) == null;
+                boolean blank = (whole && request.setsEveryMember())
+                        ? elementsAt(origin) * request.bufferType.size() < chunkBytes || request.info.hasGaps()
+                        : coder().load(origin, bytes, false) == null;
                 if (blank) {
-                    transfer.info.prefill(own);
+                    request.info.prefill(bytes);
                 }
-                moveInChunk(ports, piece, origin, own);
-                bytes = own;
+                moveInChunk(piece, origin, bytes);
             }
-            chunks.store(origin, chunks.encode(bytes, workspace), 0);
+            sink.store(origin, coder().encode(bytes));
         }
 
         @Override
         public void close() {
-            decoded.close();
-            stored.close();
-            workspace.close();
+            if (coder != null) {
+                coder.close();
+            }
         }
     }
 }

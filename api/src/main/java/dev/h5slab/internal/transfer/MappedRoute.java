@@ -1,99 +1,96 @@
 package dev.h5slab.internal.transfer;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.file.Mapping;
-import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.convert.Conversion;
+import dev.h5slab.internal.convert.MisfitException;
 import dev.h5slab.internal.memory.Strides;
 import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.store.MappedElements;
 import dev.h5slab.internal.store.StoredDataset;
-import dev.h5slab.storage.Storage;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import dev.h5slab.storage.TransferOptions;
 import dev.h5slab.view.View;
 import java.lang.foreign.MemorySegment;
-import java.util.Iterator;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Copies from a mapping of the file, with no call to libhdf5. */
-public final class MappedRoute {
+final class MappedRoute implements TransferRoute {
     private static final long PIECE_BYTES = 512 << 10;
 
-    private MappedRoute() {}
-
-    static @Nullable String obstacle(Transfer transfer) {
-        return transfer.writing ? "it only reads" : obstacle(transfer.dataset, transfer.info);
+    @Override
+    public @Nullable String obstacle(Request request) {
+        return request.writing ? "it only reads" : MappedElements.obstacle(request.dataset, request.info);
     }
 
-    static @Nullable String obstacle(ObjectHandle dataset, DatasetInfo info) {
-        Mapping mapping = dataset.file().mapping();
-        if (mapping == null) {
-            return "the file must be on disk, locked, without SWMR, and open for reading only in this whole process";
-        }
-        if (info.storage().layout() != Storage.Layout.CONTIGUOUS || !info.type().isViewable()) {
-            return "the dataset must be contiguous, with elements of fixed size";
-        }
-        if (info.offset() < 0) {
-            return "the dataset was never written";
-        }
-        MemorySegment bytes = mapping.bytes();
-        if (bytes == null) {
-            dataset.check();
-            return "the file cannot be mapped, or was replaced since it was opened";
-        }
-        boolean inside = info.shape().elementCount()
-                <= (bytes.byteSize() - info.offset()) / info.type().size();
-        if (inside) {
-            return null;
-        }
-        mapping.checkWhole();
-        return "the dataset passes the end of the file";
+    @Override
+    public void run(Transfer transfer) {
+        Request request = transfer.request;
+        MappedElements elements = MappedElements.of(request.dataset, request.info);
+        long[] strides = Strides.dense(request.info.shape().toArray(), request.bufferType.size());
+        request.footprint.cut(
+                request.info.chunk(),
+                Math.ceilDiv(PIECE_BYTES, request.bufferType.size()),
+                pieces -> transfer.move(
+                        pieces,
+                        request.options.parallelism(),
+                        operands -> piece -> elements.read(() ->
+                                transfer.moveInBox(operands, piece, elements.file(), elements.offset(), strides))));
     }
 
-    /** Returns a view of the dataset's own bytes in the file. */
-    public static View view(ObjectHandle dataset) {
-        DatasetInfo info = new StoredDataset(dataset).info();
-        String obstacle = obstacle(dataset, info);
-        if (obstacle != null) {
-            throw dataset.located(new Hdf5Exception(Hdf5Exception.Kind.UNSUPPORTED, "Cannot map: " + obstacle));
+    /**
+     * Reads a small slab at once, since preparing a transfer would cost more than the copy. Nothing can change a file
+     * that is mapped, so it needs no lock. It declines whatever is unusual or wrong, which the long way then explains.
+     *
+     * @return whether the read was done
+     */
+    static boolean readSmall(StoredDataset dataset, Selection selection, View view, TransferOptions options) {
+        DatasetInfo info = dataset.info();
+        Shape whole = info.shape();
+        List<Slice> slices = selection.slices().orElse(List.of());
+        MemorySegment target = view.segment();
+        if (info.offset() < 0
+                || slices.size() != whole.rank()
+                || options.route().isPresent()
+                || options.progress().isPresent()
+                || target.isReadOnly()
+                || !target.scope().isAlive()
+                || !target.isAccessibleBy(Thread.currentThread())) {
+            return false;
         }
-        Mapping mapping = requireNonNull(dataset.file().mapping());
-        long size = info.shape().elementCount() * info.type().size();
-        mapping.checkWhole();
-        return View.of(requireNonNull(mapping.bytes()).asSlice(info.offset(), size), info.type(), info.shape());
-    }
-
-    static void run(Transfer transfer) {
-        DatasetInfo info = transfer.info;
-        Mapping mapping = requireNonNull(transfer.dataset.file().mapping());
-        MemorySegment file = requireNonNull(mapping.bytes());
-        long[] strides = Strides.dense(info.shape().toArray(), info.type().size());
-        Function<List<Port>, Round.Mover> movers =
-                ports -> piece -> mapping.guard(() -> transfer.moveInBox(ports, piece, file, info.offset(), strides));
-        Region slab = transfer.slab;
-        if (slab != null
-                && transfer.bytes() <= PIECE_BYTES
-                && transfer.options.progress().isEmpty()) {
-            movers.apply(transfer.ports).move(List.of(slab));
-        } else {
-            runInPieces(transfer, movers);
+        long[] lengths = new long[slices.size()];
+        long[] from = new long[slices.size()];
+        long offset = info.offset();
+        long pitch = info.type().size();
+        long bytes = pitch;
+        for (int axis = lengths.length - 1; axis >= 0; axis--) {
+            Slice slice = slices.get(axis);
+            if (slice.isOpenEnded() || slice.block() != 1 || slice.end() > whole.length(axis)) {
+                return false;
+            }
+            lengths[axis] = slice.count();
+            from[axis] = slice.stride() * pitch;
+            offset += slice.start() * pitch;
+            pitch *= whole.length(axis);
+            bytes *= lengths[axis];
         }
-    }
-
-    private static void runInPieces(Transfer transfer, Function<List<Port>, Round.Mover> movers) {
-        var pace = new Pace(transfer);
-        long budget = Math.ceilDiv(PIECE_BYTES, transfer.bufferType.size());
-        Region slab = transfer.slab;
-        if (slab != null) {
-            Iterator<List<Region>> pieces = Grid.pieces(slab, Grid.cells(slab, transfer.unit(), budget));
-            Round.runAll(transfer, pace, pieces, transfer.options.parallelism(), movers);
-        } else {
-            Grid.forEachBatch(
-                    transfer.selection,
-                    Grid.WHOLE,
-                    budget,
-                    runs -> Round.runAll(transfer, pace, List.of(runs).iterator(), 1, movers));
+        Placement place = bytes > 0 && Planner.isSmallPart(bytes, pitch) ? Placement.of(view, lengths) : null;
+        if (place == null || MappedElements.obstacle(dataset, info) != null) {
+            return false;
+        }
+        Strides.checkDistinct(lengths, place.strides(), view.type().size());
+        Conversion conversion = Conversion.reading(info.type(), view.type(), options.overflow());
+        MappedElements elements = MappedElements.of(dataset, info);
+        long start = offset;
+        try {
+            elements.read(() ->
+                    conversion.copy(elements.file(), start, from, target, place.origin(), place.strides(), lengths));
+            dataset.checkIntact(false);
+            return true;
+        } catch (MisfitException | Hdf5Exception explainedTheLongWay) {
+            return false;
         }
     }
 }

@@ -1,126 +1,113 @@
 package dev.h5slab.internal.transfer;
 
-import dev.h5slab.internal.convert.MisfitException;
-import dev.h5slab.internal.lib.H5D;
-import dev.h5slab.internal.lib.H5S;
-import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.exec.ParallelLoop;
+import dev.h5slab.internal.grid.Grid;
+import dev.h5slab.internal.grid.Region;
 import dev.h5slab.internal.memory.Buffer;
 import dev.h5slab.internal.memory.Strides;
-import dev.h5slab.space.Shape;
-import dev.h5slab.storage.Storage;
+import dev.h5slab.internal.store.ElementStore;
+import dev.h5slab.internal.store.NativeValues;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.List;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Lets libhdf5 read or write a bounded buffer in the stored type, and converts between that and the views. */
-final class StagedRoute {
+/**
+ * Lets libhdf5 read or write a bounded buffer, and converts between that and the caller's side. It is the only route
+ * for elements of variable length.
+ */
+final class StagedRoute implements TransferRoute {
     /** About the size of a core's cache, so that the second copy is cheap. */
     private static final long BUFFER_BYTES = 1 << 20;
-    /** From this many elements on, a run is better a slab of its own than a list of points. */
-    private static final long LONG_RUN = 64;
+    /** Each pointer takes libhdf5 microseconds, for which it is locked. */
+    private static final long POINTER_BYTES = 64 << 10;
+    /** libhdf5 may decode a large chunk anew for each piece of it. */
+    private static final long MOST_PIECES_PER_CHUNK = 8;
 
-    private final Transfer transfer;
-    private final Buffer buffer;
-    private final long elementSize;
-    private final boolean readsFirst;
-    private final boolean hasGaps;
-
-    private StagedRoute(Transfer transfer, Buffer buffer) {
-        this.transfer = transfer;
-        this.buffer = buffer;
-        elementSize = transfer.bufferType.size();
-        readsFirst = !transfer.writing || !transfer.setsEveryMember();
-        hasGaps = transfer.writing && transfer.info.hasGaps();
+    @Override
+    public @Nullable String obstacle(Request request) {
+        return null;
     }
 
-    static void run(Transfer transfer) {
-        transfer.info.checkLibraryCanMove(transfer.dataset, transfer.writing);
-        var pace = new Pace(transfer);
-        long budget = Math.ceilDiv(BUFFER_BYTES, transfer.bufferType.size());
-        try (Buffer buffer = Buffer.take(0)) {
-            var route = new StagedRoute(transfer, buffer);
-            Region slab = transfer.slab;
-            if (slab == null) {
-                Grid.forEachBatch(transfer.selection, Grid.WHOLE, budget, runs -> {
-                    pace.begin(Grid.elementCount(runs));
-                    route.moveRuns(runs);
-                    pace.report();
-                });
-                return;
-            }
-            // An unfiltered chunk may be cut anywhere, and may be far larger than the buffer should be.
-            long[] unit = transfer.unit();
-            if (transfer.info.storage().filters().isEmpty() && Strides.product(unit) > budget) {
-                Arrays.fill(unit, 1);
-            }
-            Grid.pieces(slab, Grid.cells(slab, unit, budget)).forEachRemaining(piece -> {
-                pace.begin(Grid.elementCount(piece));
-                piece.forEach(route::moveSlab);
-                pace.report();
-            });
+    @Override
+    public void run(Transfer transfer) {
+        Request request = transfer.request;
+        var store = new ElementStore(request.dataset, request.bufferType, request.writing);
+        boolean findsHoles = !request.writing && ElementStore.failsOnHoles(request.info);
+        boolean pointers = !request.bufferType.isViewable();
+        long[] chunk = request.info.chunk();
+        long budget = Math.ceilDiv(pointers ? POINTER_BYTES : BUFFER_BYTES, request.bufferType.size());
+        long[] unit = chunk;
+        if (Strides.product(chunk) > budget && request.info.storage().filters().isEmpty()) {
+            unit = Grid.ones(chunk.length);
+        } else if (Strides.product(chunk) > budget && pointers && !request.writing) {
+            unit = Grid.ones(chunk.length);
+            budget = Math.max(budget, Strides.product(chunk) / MOST_PIECES_PER_CHUNK);
         }
+        transfer.readFromFile = true;
+        request.footprint.cut(
+                unit,
+                budget,
+                pieces -> transfer.move(pieces, 1, operands -> new Worker(transfer, store, operands, findsHoles)));
     }
 
-    private void moveSlab(Region region) {
-        move(List.of(region), Shape.of(region.lengths()), region::selectIn);
-    }
+    private static final class Worker implements ParallelLoop.Worker<List<Region>> {
+        private final Transfer transfer;
+        private final Request request;
+        private final ElementStore store;
+        private final List<Operand> operands;
+        private final boolean findsHoles;
+        private final Buffer buffer = Buffer.take(0);
 
-    private void moveRuns(List<Region> runs) {
-        int from = 0;
-        for (int i = 0; i < runs.size(); i++) {
-            if (runs.get(i).elementCount() >= LONG_RUN) {
-                movePoints(runs.subList(from, i));
-                moveSlab(runs.get(i));
-                from = i + 1;
-            }
+        Worker(Transfer transfer, ElementStore store, List<Operand> operands, boolean findsHoles) {
+            this.transfer = transfer;
+            this.request = transfer.request;
+            this.store = store;
+            this.operands = operands;
+            this.findsHoles = findsHoles;
         }
-        movePoints(runs.subList(from, runs.size()));
-    }
 
-    private void movePoints(List<Region> runs) {
-        if (runs.isEmpty()) {
-            return;
-        }
-        long count = Grid.elementCount(runs);
-        try (Buffer points = Buffer.take(count * transfer.lengths.length * Long.BYTES)) {
-            long filled = 0;
-            for (Region run : runs) {
-                filled = H5S.putPoints(points.segment(), filled, run.start, run.elementCount());
-            }
-            move(runs, Shape.of(count), space -> H5S.selectPoints(space, count, points.segment()));
-        }
-    }
-
-    private void move(List<Region> regions, Shape shape, Consumer<Id> select) {
-        MemorySegment elements = buffer.resize(shape.elementCount() * elementSize);
-        if (readsFirst ? transfer.info.mayLeaveHoles() : hasGaps) {
-            transfer.info.prefill(elements);
-        }
-        if (readsFirst && !isUnwritten()) {
-            transfer.callLibrary(() -> H5S.create(shape), select, elements, false);
-        }
-        long offset = 0;
-        for (Region region : regions) {
-            for (Port port : transfer.ports) {
-                try {
-                    port.moveDense(region, elements.asSlice(offset), elementSize);
-                } catch (MisfitException found) {
-                    transfer.misfit(found, region);
+        @Override
+        public void accept(List<Region> piece) {
+            if (request.writing) {
+                write(piece);
+            } else if (!findsHoles) {
+                read(piece);
+            } else {
+                for (Region region : piece) {
+                    store.forEachStoredAndHole(region, this::read, hole -> transfer.fill(operands, hole));
                 }
             }
-            offset += region.elementCount() * elementSize;
         }
-        if (transfer.writing) {
-            transfer.callLibrary(() -> H5S.create(shape), select, elements, true);
-        }
-    }
 
-    /** libhdf5 refuses to read a dataset that has neither data nor a fill value. */
-    private boolean isUnwritten() {
-        Storage.Layout layout = transfer.info.storage().layout();
-        return transfer.info.mayLeaveHoles()
-                && layout == Storage.Layout.CONTIGUOUS
-                && transfer.dataset.use(object -> H5D.storedBytes(object.id()) == 0);
+        private MemorySegment room(List<Region> piece) {
+            return buffer.resize(Grid.elementCount(piece) * request.bufferType.size());
+        }
+
+        private void read(List<Region> piece) {
+            MemorySegment elements = room(piece);
+            // After a failure the buffer may hold anything, so nothing in it is freed.
+            store.read(piece, elements);
+            try {
+                transfer.moveDense(operands, piece, elements);
+            } finally {
+                NativeValues.release(request.bufferType, elements, Grid.elementCount(piece));
+            }
+        }
+
+        private void write(List<Region> piece) {
+            MemorySegment elements = room(piece);
+            if (!request.setsEveryMember()) {
+                store.read(piece, elements);
+            } else if (request.info.hasGaps()) {
+                request.info.prefill(elements);
+            }
+            transfer.moveDense(operands, piece, elements);
+            store.write(piece, elements);
+        }
+
+        @Override
+        public void close() {
+            buffer.close();
+        }
     }
 }

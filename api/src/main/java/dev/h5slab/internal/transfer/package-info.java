@@ -1,4 +1,4 @@
-/** Moves elements of fixed size between a dataset and views: the planner, the four routes and their threads. */
+/** The one way in for a dataset's elements: a request is checked, planned and run on one of four routes. */
 @NullMarked
 package dev.h5slab.internal.transfer;
 

@@ -5,37 +5,32 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.Scalars;
-import dev.h5slab.internal.file.ObjectHandle;
-import dev.h5slab.internal.lib.H5R;
-import dev.h5slab.internal.lib.Library;
 import dev.h5slab.internal.memory.Utf8;
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.Overflow;
 import dev.h5slab.type.ReferenceType;
 import dev.h5slab.type.SequenceType;
 import dev.h5slab.type.VariableStringType;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Turns Java values into elements in libhdf5's memory form, which last until it is closed. It runs the caller's lists
- * and maps without the library's lock, and takes that only for references.
+ * and maps, so no lock may be held.
  */
 public final class Encoder implements AutoCloseable {
     private final Arena arena = Arena.ofConfined();
-    private final List<MemorySegment> universal = new ArrayList<>();
-    private final ObjectHandle owner;
-    private final Pointer.Wrapper wrapper;
+    private final ReferenceCodec references;
+    private final Overflow overflow;
 
-    /** Prepares to encode for any object in the file of {@code owner}. */
-    public Encoder(ObjectHandle owner, Pointer.Wrapper wrapper) {
-        this.owner = owner;
-        this.wrapper = wrapper;
+    public Encoder(ReferenceCodec references, Overflow overflow) {
+        this.references = references;
+        this.overflow = overflow;
     }
 
     public MemorySegment encode(Datatype type, List<?> values, long count) {
@@ -49,7 +44,7 @@ public final class Encoder implements AutoCloseable {
                 put(type, memory, index++ * type.size(), value);
             } catch (Hdf5Exception failure) {
                 String reason = failure.reason() + (count == 1 ? "" : " (at index " + (index - 1) + " of the values)");
-                throw owner.located(new Hdf5Exception(failure.kind(), reason, failure.frames(), failure.getCause()));
+                throw new Hdf5Exception(failure.kind(), reason, failure.frames(), failure.getCause());
             }
         }
         return memory;
@@ -88,8 +83,12 @@ public final class Encoder implements AutoCloseable {
                 }
                 memory.set(ADDRESS_UNALIGNED, offset, Utf8.toCString(text.toString(), arena));
             }
-            case ReferenceType kind -> putReference(kind, memory.asSlice(offset, kind.size()), value);
-            default -> Scalars.set(type, memory, offset, value);
+            case ReferenceType kind -> {
+                if (!references.encode(kind, memory.asSlice(offset, kind.size()), value)) {
+                    throw wrongClass(kind, "a Reference", value);
+                }
+            }
+            default -> Scalars.set(type, memory, offset, value, overflow);
         }
     }
 
@@ -127,17 +126,6 @@ public final class Encoder implements AutoCloseable {
         }
     }
 
-    private void putReference(ReferenceType kind, MemorySegment slot, Object value) {
-        Pointer pointer = wrapper.unwrap(value);
-        if (pointer == null) {
-            throw wrongClass(kind, "a Reference", value);
-        }
-        owner.run(_ -> References.write(kind, slot, pointer, owner));
-        if (kind == ReferenceType.UNIVERSAL) {
-            universal.add(slot);
-        }
-    }
-
     private static IllegalArgumentException wrongClass(Datatype type, String wanted, Object value) {
         return new IllegalArgumentException(
                 type + " takes " + wanted + ", not a " + value.getClass().getTypeName());
@@ -145,9 +133,6 @@ public final class Encoder implements AutoCloseable {
 
     @Override
     public void close() {
-        try (Arena _ = arena;
-                var _ = Library.lock()) {
-            universal.forEach(H5R::destroyUniversal);
-        }
+        arena.close();
     }
 }

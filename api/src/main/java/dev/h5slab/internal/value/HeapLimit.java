@@ -25,7 +25,7 @@ public final class HeapLimit {
     }
 
     /** Builds a result that passed the estimate, and that is garbage as soon as it has filled the heap. */
-    static <T> T build(long count, Supplier<T> builder) {
+    public static <T> T build(long count, Supplier<T> builder) {
         try {
             return builder.get();
         } catch (OutOfMemoryError full) {

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +45,8 @@ public record JavaData(Datatype type, Shape shape, @Nullable View view, List<?> 
             Map.entry(Boolean.class, Datatype.BOOL),
             Map.entry(String.class, Datatype.STRING));
 
-    public static JavaData of(Object value, Pointer.Wrapper wrapper) {
+    /** Describes a value. {@code references} gives the type of a leaf that is a reference, and null for any other. */
+    public static JavaData of(Object value, Function<Object, @Nullable ReferenceType> references) {
         if (requireNonNull(value, "HDF5 cannot store null") instanceof View view) {
             return new JavaData(view.type().packed(), view.shape(), view, List.of());
         }
@@ -57,7 +59,7 @@ public record JavaData(Datatype type, Shape shape, @Nullable View view, List<?> 
         var leaves = new ArrayList<@Nullable Object>();
         collect(value, lengths, 0, primitive ? lengths.length - 1 : lengths.length, leaves);
         Shape shape = Shape.of(lengths);
-        Datatype type = TYPES.containsKey(innermost) ? TYPES.get(innermost) : commonType(leaves, wrapper);
+        Datatype type = TYPES.containsKey(innermost) ? TYPES.get(innermost) : commonType(leaves, references);
         return primitive
                 ? new JavaData(
                         type, shape, View.of(join(leaves, shape.elementCount() * type.size()), type, shape), List.of())
@@ -150,10 +152,11 @@ public record JavaData(Datatype type, Shape shape, @Nullable View view, List<?> 
         };
     }
 
-    private static Datatype commonType(List<@Nullable Object> leaves, Pointer.Wrapper wrapper) {
+    private static Datatype commonType(
+            List<@Nullable Object> leaves, Function<Object, @Nullable ReferenceType> references) {
         List<Datatype> types = leaves.stream()
                 .filter(Objects::nonNull)
-                .map(leaf -> typeOf(requireNonNull(leaf), wrapper))
+                .map(leaf -> typeOf(requireNonNull(leaf), references))
                 .distinct()
                 .toList();
         if (types.size() != 1) {
@@ -163,12 +166,10 @@ public record JavaData(Datatype type, Shape shape, @Nullable View view, List<?> 
         return types.getFirst();
     }
 
-    private static Datatype typeOf(Object leaf, Pointer.Wrapper wrapper) {
-        Pointer pointer = wrapper.unwrap(leaf);
-        if (pointer != null) {
-            return pointer.attribute() != null
-                    ? ReferenceType.UNIVERSAL
-                    : pointer.region() != null ? ReferenceType.REGION : ReferenceType.OBJECT;
+    private static Datatype typeOf(Object leaf, Function<Object, @Nullable ReferenceType> references) {
+        ReferenceType reference = references.apply(leaf);
+        if (reference != null) {
+            return reference;
         }
         if (leaf instanceof Enum<?> constant) {
             String[] names = Stream.of(constant.getDeclaringClass().getEnumConstants())

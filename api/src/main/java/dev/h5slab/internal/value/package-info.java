@@ -1,4 +1,4 @@
-/** Elements of any type as Java values, which is how variable-length data and references travel. */
+/** Java values to and from libhdf5's memory form, which is how variable-length data travels. No I/O. */
 @NullMarked
 package dev.h5slab.internal.value;
 

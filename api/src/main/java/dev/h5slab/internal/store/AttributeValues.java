@@ -1,4 +1,4 @@
-package dev.h5slab.internal.value;
+package dev.h5slab.internal.store;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.Projection;
@@ -10,8 +10,12 @@ import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.MetadataCache;
 import dev.h5slab.internal.lib.TypeReader;
 import dev.h5slab.internal.lib.TypeWriter;
+import dev.h5slab.internal.value.Decoder;
+import dev.h5slab.internal.value.Encoder;
+import dev.h5slab.internal.value.JavaData;
 import dev.h5slab.space.Shape;
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.Overflow;
 import dev.h5slab.view.View;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -98,7 +102,7 @@ public final class AttributeValues {
                 try {
                     return reading.apply(type, shape, elements);
                 } finally {
-                    Decoder.release(type, elements, 0, shape.elementCount());
+                    NativeValues.release(type, elements, shape.elementCount());
                 }
             }
         });
@@ -113,7 +117,7 @@ public final class AttributeValues {
 
     public static List<@Nullable Object> values(
             ObjectHandle owner, String name, @Nullable Datatype wanted, Pointer.Wrapper wrapper) {
-        var decoder = new Decoder(owner.file(), wrapper);
+        var decoder = new Decoder(new References(owner, wrapper));
         return read(
                 owner,
                 name,
@@ -131,14 +135,16 @@ public final class AttributeValues {
         if (namedType != null) {
             Edits.checkSameFile(namedType, owner, "use the named type's type() instead");
         }
-        try (var encoder = new Encoder(owner, wrapper)) {
+        try (var references = new References(owner, wrapper);
+                var encoder = new Encoder(references, Overflow.THROW)) {
             View view = data.view();
             long count = data.shape().elementCount();
             MemorySegment elements = view == null
                     ? encoder.encode(data.type(), data.values(), count)
                     : encoder.allocate(data.type(), count);
             if (view != null) {
-                view.copyTo(View.of(elements, data.type(), data.shape()));
+                MappedElements.readFrom(
+                        view.segment(), () -> view.copyTo(View.of(elements, data.type(), data.shape())));
             }
             owner.modify(object -> MetadataCache.holdDuring(owner.file().id(), data.type(), count, () -> {
                 if (!exists(owner, name)) {
@@ -152,6 +158,8 @@ public final class AttributeValues {
                     H5A.delete(object.id(), trial);
                 }
             }));
+        } catch (Hdf5Exception failure) {
+            throw owner.located(failure);
         }
     }
 

@@ -1,10 +1,12 @@
-package dev.h5slab.internal.transfer;
+package dev.h5slab.internal.grid;
 
-import dev.h5slab.internal.lib.H5S;
-import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.memory.Strides;
+import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * A regular slab of a dataset, and its place within a transfer. Its arrays are never changed, so they may be shared.
@@ -12,15 +14,15 @@ import java.util.List;
  * <p>A transfer numbers its elements along each axis of the dataset. One whose selection is irregular numbers them all
  * along the last axis, and each of its runs is a region.
  */
-final class Region {
-    final long[] start;
-    final long[] stride;
-    final long[] count;
-    final long[] block;
+public final class Region {
+    public final long[] start;
+    public final long[] stride;
+    public final long[] count;
+    public final long[] block;
     /** The index, within the transfer, of the first element. */
-    final long[] first;
+    public final long[] first;
 
-    Region(long[] start, long[] stride, long[] count, long[] block, long[] first) {
+    public Region(long[] start, long[] stride, long[] count, long[] block, long[] first) {
         this.start = start;
         this.stride = stride;
         this.count = count;
@@ -28,7 +30,7 @@ final class Region {
         this.first = first;
     }
 
-    static Region of(List<Slice> slices) {
+    public static Region of(List<Slice> slices) {
         int rank = slices.size();
         var region = new Region(new long[rank], new long[rank], new long[rank], new long[rank], new long[rank]);
         for (int axis = 0; axis < rank; axis++) {
@@ -36,6 +38,14 @@ final class Region {
             region.set(axis, slice.start(), slice.stride(), slice.count(), slice.block(), 0);
         }
         return region;
+    }
+
+    /** Returns neighbours along the last axis. It keeps the arrays. */
+    public static Region run(long[] start, long length, long[] first) {
+        long[] ones = Grid.ones(start.length);
+        long[] count = length == 1 ? ones : ones.clone();
+        count[count.length - 1] = length;
+        return new Region(start, ones, count, ones, first);
     }
 
     private void set(int axis, long from, long step, long blocks, long width, long index) {
@@ -46,15 +56,15 @@ final class Region {
         first[axis] = index;
     }
 
-    int rank() {
+    public int rank() {
         return start.length;
     }
 
-    long length(int axis) {
+    public long length(int axis) {
         return count[axis] * block[axis];
     }
 
-    long[] lengths() {
+    public long[] lengths() {
         long[] lengths = new long[rank()];
         for (int axis = 0; axis < lengths.length; axis++) {
             lengths[axis] = length(axis);
@@ -62,7 +72,7 @@ final class Region {
         return lengths;
     }
 
-    long elementCount() {
+    public long elementCount() {
         long elements = 1;
         for (int axis = 0; axis < rank(); axis++) {
             elements *= length(axis);
@@ -70,7 +80,7 @@ final class Region {
         return elements;
     }
 
-    boolean hasBlocks() {
+    public boolean hasBlocks() {
         for (long width : block) {
             if (width != 1) {
                 return true;
@@ -80,12 +90,12 @@ final class Region {
     }
 
     /** The position in the dataset of the element with this index along an axis. */
-    long coordinate(int axis, long index) {
+    public long coordinate(int axis, long index) {
         return start[axis] + index / block[axis] * stride[axis] + index % block[axis];
     }
 
     /** The number of elements along an axis that lie before a position. */
-    long countBefore(int axis, long coordinate) {
+    public long countBefore(int axis, long coordinate) {
         long distance = coordinate - start[axis];
         long blocks = distance / stride[axis];
         return blocks >= count[axis]
@@ -96,7 +106,7 @@ final class Region {
     /**
      * Returns the elements from {@code low} up to {@code high}. Cutting a block leaves up to three parts on its axis.
      */
-    List<Region> cut(long[] low, long[] high) {
+    public List<Region> cut(long[] low, long[] high) {
         var parts = new ArrayList<Region>(1);
         int rank = rank();
         cut(
@@ -119,9 +129,9 @@ final class Region {
             end = blocks > 0 ? index + blocks * width : Math.min(high[axis], index - index % width + width);
             Region next = end == high[axis] ? part : part.copy();
             if (blocks > 1) {
-                next.set(axis, coordinate(axis, index), stride[axis], blocks, width, index);
+                next.set(axis, coordinate(axis, index), stride[axis], blocks, width, first[axis] + index);
             } else {
-                next.set(axis, coordinate(axis, index), 1, end - index, 1, index);
+                next.set(axis, coordinate(axis, index), 1, end - index, 1, first[axis] + index);
             }
             cut(low, high, axis + 1, next, parts);
         }
@@ -131,7 +141,51 @@ final class Region {
         return new Region(start.clone(), stride.clone(), count.clone(), block.clone(), first.clone());
     }
 
-    void selectIn(Id space) {
-        H5S.selectSlab(space, start, stride, count, block);
+    /** Tells whether the elements are neighbours along the last axis. */
+    public boolean isRun() {
+        int last = rank() - 1;
+        return last >= 0 && elementCount() == length(last) && (stride[last] == 1 || count[last] == 1);
+    }
+
+    /** Returns a stretch of a region that {@link #run} made. */
+    public Region subRun(long skipped, long length) {
+        if (length == count[rank() - 1]) {
+            return this;
+        }
+        long[] from = start.clone();
+        long[] index = first.clone();
+        from[from.length - 1] += skipped;
+        index[index.length - 1] += skipped;
+        return run(from, length, index);
+    }
+
+    /** Walks the runs of neighbours along the last axis, in row-major order. */
+    public void forEachRun(Consumer<Region> consumer) {
+        int last = rank() - 1;
+        long length = stride[last] == 1 ? length(last) : block[last];
+        long[] lengths = lengths();
+        for (long done = 0, total = elementCount(); done < total; done += length) {
+            long[] local = Strides.unravel(done, lengths);
+            long[] index = indexOf(local);
+            Arrays.setAll(local, axis -> coordinate(axis, local[axis]));
+            consumer.accept(run(local, length, index));
+        }
+    }
+
+    /** The index, within the transfer, of the element that has this one within the region. */
+    public long[] indexOf(long[] local) {
+        long[] index = first.clone();
+        for (int back = Math.min(index.length, local.length); back > 0; back--) {
+            index[index.length - back] += local[local.length - back];
+        }
+        return index;
+    }
+
+    public void checkWithin(Shape shape) {
+        for (int axis = 0; axis < rank(); axis++) {
+            if (length(axis) > 0 && coordinate(axis, length(axis) - 1) >= shape.length(axis)) {
+                throw new IndexOutOfBoundsException("The elements pass the shape " + shape + " on axis " + axis);
+            }
+        }
     }
 }

@@ -13,12 +13,12 @@ import java.util.List;
  * Pooled memory that any helper may fill, and that the calling thread sees through views which die with the loan. A
  * shared arena would do the same, but closing one throws away the compiled code of every thread that is scanning.
  */
-public final class Loan implements SegmentAllocator, AutoCloseable {
+public final class ScanBuffers implements SegmentAllocator, AutoCloseable {
     private final Arena scope;
     private final List<Buffer> buffers = new ArrayList<>();
 
     /** Takes a confined arena that ends together with the loan. */
-    public Loan(Arena scope) {
+    public ScanBuffers(Arena scope) {
         this.scope = scope;
     }
 

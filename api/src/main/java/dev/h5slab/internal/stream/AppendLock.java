@@ -9,14 +9,14 @@ import java.util.concurrent.locks.ReentrantLock;
  * A lock that is not reentrant, for one thread that takes it per row and others that come rarely. It costs one atomic
  * instruction where the JDK's locks cost two, because leaving wakes nobody: the first waiter polls instead.
  */
-public final class Turn {
-    private static final VarHandle TAKEN;
+public final class AppendLock {
+    private static final VarHandle HOLDER;
     private static final int SPINS = 100;
     private static final long POLL_NANOS = 50_000;
 
     static {
         try {
-            TAKEN = MethodHandles.lookup().findVarHandle(Turn.class, "taken", boolean.class);
+            HOLDER = MethodHandles.lookup().findVarHandle(AppendLock.class, "holder", long.class);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(e.getMessage(), e);
         }
@@ -24,24 +24,30 @@ public final class Turn {
 
     private final ReentrantLock waiters = new ReentrantLock();
 
-    /** Sends everyone to the queue, so that a busy thread cannot keep the turn from a waiter. */
+    /** Sends everyone to the queue, so that a busy thread cannot keep the lock from a waiter. */
     private volatile boolean wanted;
 
-    @SuppressWarnings("UnusedVariable") // Used through TAKEN.
-    private boolean taken;
+    /** The id of the thread that holds the lock, or 0. */
+    @SuppressWarnings("UnusedVariable") // Used through HOLDER.
+    private long holder;
 
     public void take() {
-        if (wanted || !TAKEN.compareAndSet(this, false, true)) {
-            queue();
+        long self = Thread.currentThread().threadId();
+        if (wanted || !HOLDER.compareAndSet(this, 0L, self)) {
+            queue(self);
         }
     }
 
-    private void queue() {
+    private void queue(long self) {
+        if ((long) HOLDER.getOpaque(this) == self) {
+            throw new IllegalStateException(
+                    "An appender, or its file, cannot be used from a record that it is appending");
+        }
         boolean interrupted = false;
         waiters.lock();
         try {
             wanted = true;
-            for (long tries = 0; !TAKEN.compareAndSet(this, false, true); tries++) {
+            for (long tries = 0; !HOLDER.compareAndSet(this, 0L, self); tries++) {
                 if (tries < SPINS) {
                     Thread.onSpinWait();
                 } else {
@@ -59,6 +65,6 @@ public final class Turn {
     }
 
     public void leave() {
-        TAKEN.setRelease(this, false);
+        HOLDER.setRelease(this, 0L);
     }
 }

@@ -1,9 +1,10 @@
-package dev.h5slab.internal.value;
+package dev.h5slab.internal.store;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenFile;
 import dev.h5slab.space.Selection;
+import dev.h5slab.type.ReferenceType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,17 @@ public record Pointer(
 
         @Nullable
         Pointer unwrap(Object value);
+
+        /** The plainest type that can store a value, or null if it is no reference. */
+        default @Nullable ReferenceType typeOf(Object value) {
+            Pointer pointer = unwrap(value);
+            if (pointer == null) {
+                return null;
+            }
+            return pointer.attribute() != null
+                    ? ReferenceType.UNIVERSAL
+                    : pointer.region() != null ? ReferenceType.REGION : ReferenceType.OBJECT;
+        }
     }
 
     public static Pointer to(ObjectHandle object, @Nullable Selection region, @Nullable String attribute) {

@@ -1,6 +1,5 @@
-package dev.h5slab.internal.transfer;
+package dev.h5slab.internal.grid;
 
-import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -8,21 +7,18 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.function.Consumer;
 
 /** Cuts a transfer along a grid of cells in the dataset. Each piece is the regions that lie in one cell. */
-final class Grid {
+public final class Grid {
     /** The length of a cell that spans its whole axis. */
-    static final long WHOLE = Long.MAX_VALUE;
-
-    private static final int RUNS_PER_BATCH = 1 << 15;
+    public static final long WHOLE = Long.MAX_VALUE;
 
     private Grid() {}
 
     /**
      * Returns cells that are multiples of {@code unit}, and hold about {@code budget} selected elements or one unit.
      */
-    static long[] cells(Region slab, long[] unit, long budget) {
+    public static long[] cells(Region slab, long[] unit, long budget) {
         long[] cells = unit.clone();
         double perCell = 1;
         for (int axis = 0; axis < cells.length; axis++) {
@@ -49,42 +45,18 @@ final class Grid {
     }
 
     /** The pieces of a slab, in row-major order of their cells. */
-    static Iterator<List<Region>> pieces(Region slab, long[] cells) {
+    public static Iterator<List<Region>> pieces(Region slab, long[] cells) {
         return new Odometer(slab, cells);
     }
 
-    /** Hands over the runs of an irregular selection in bounded batches, cut where they cross into another cell. */
-    static void forEachBatch(Selection selection, long lastAxisCell, long budget, Consumer<List<Region>> consumer) {
-        int last = selection.rank() - 1;
-        long[] ones = new long[last + 1];
+    public static long[] ones(int rank) {
+        long[] ones = new long[rank];
         Arrays.fill(ones, 1);
-        var batch = new ArrayList<Region>();
-        long[] progress = {0, 0}; // the elements so far, and before this batch
-        selection.forEachRun((runStart, runLength) -> {
-            for (long done = 0, length; done < runLength; done += length) {
-                long[] start = runStart.clone();
-                start[last] += done;
-                length = Math.min(Math.min(runLength - done, budget), lastAxisCell - start[last] % lastAxisCell);
-                long[] count = length == 1 ? ones : ones.clone();
-                count[last] = length;
-                long[] first = new long[last + 1];
-                first[last] = progress[0];
-                batch.add(new Region(start, ones, count, ones, first));
-                progress[0] += length;
-                if (batch.size() == RUNS_PER_BATCH || progress[0] - progress[1] >= budget) {
-                    consumer.accept(batch);
-                    batch.clear();
-                    progress[1] = progress[0];
-                }
-            }
-        });
-        if (!batch.isEmpty()) {
-            consumer.accept(batch);
-        }
+        return ones;
     }
 
     /** Groups runs by their cell. Those of one cell keep their order, so that the last write to a point wins. */
-    static Iterator<List<Region>> group(List<Region> runs, long[] cells) {
+    public static Iterator<List<Region>> group(List<Region> runs, long[] cells) {
         var pieces = new LinkedHashMap<Shape, List<Region>>();
         for (Region run : runs) {
             pieces.computeIfAbsent(Shape.of(origin(run, cells)), _ -> new ArrayList<>())
@@ -94,7 +66,7 @@ final class Grid {
     }
 
     /** The first corner of the cell in which a region starts. */
-    static long[] origin(Region region, long[] cells) {
+    public static long[] origin(Region region, long[] cells) {
         long[] origin = region.start.clone();
         for (int axis = 0; axis < origin.length; axis++) {
             origin[axis] -= origin[axis] % cells[axis];
@@ -102,7 +74,7 @@ final class Grid {
         return origin;
     }
 
-    static long elementCount(List<Region> piece) {
+    public static long elementCount(List<Region> piece) {
         long elements = 0;
         for (Region region : piece) {
             elements += region.elementCount();

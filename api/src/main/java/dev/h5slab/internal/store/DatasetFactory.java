@@ -1,5 +1,6 @@
-package dev.h5slab.internal.value;
+package dev.h5slab.internal.store;
 
+import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.codec.Codecs;
 import dev.h5slab.internal.codec.Pipeline;
 import dev.h5slab.internal.file.Edits;
@@ -11,14 +12,14 @@ import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.H5Z;
 import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.TypeWriter;
-import dev.h5slab.internal.store.StoredDataset;
+import dev.h5slab.internal.value.Encoder;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.Overflow;
 import dev.h5slab.type.VariableStringType;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
@@ -45,7 +46,8 @@ public final class DatasetFactory {
         group.checkWritable();
         Shape maxShape = given.maxShapeFor(shape);
         Storage storage = settle(given, type, shape, maxShape);
-        try (var encoder = new Encoder(group, wrapper)) {
+        try (var references = new References(group, wrapper);
+                var encoder = new Encoder(references, Overflow.THROW)) {
             MemorySegment fill = storage.fill()
                     .map(value -> encoder.encode(type, List.of(value), 1))
                     .orElse(null);
@@ -71,6 +73,8 @@ public final class DatasetFactory {
                     return Edits.adopt(slot, H5D.create(slot.groupId(), slot.name(), stored, space, list));
                 }
             });
+        } catch (Hdf5Exception failure) {
+            throw group.located(failure);
         }
     }
 
@@ -135,27 +139,5 @@ public final class DatasetFactory {
         long side = unlimited == 0 ? 0 : Long.highestOneBit((long) (Math.pow((double) room, 1.0 / unlimited) + 1e-6));
         Arrays.setAll(chunk, axis -> chunk[axis] == 0 ? side : chunk[axis]);
         return chunk;
-    }
-
-    /** Reads the fill value as a Java value, or null if the dataset has none. */
-    public static @Nullable Object fill(ObjectHandle dataset, Pointer.Wrapper wrapper) {
-        return dataset.use(object -> {
-            Datatype type = new StoredDataset(dataset).info().type();
-            try (Id list = H5D.creationList(dataset.open().id());
-                    Arena arena = Arena.ofConfined()) {
-                if (!CreationList.hasFill(list)) {
-                    return null;
-                }
-                MemorySegment element = arena.allocate(type.size(), Long.BYTES);
-                CreationList.getFill(list, dataset.open().type(), element);
-                try {
-                    return new Decoder(dataset.file(), wrapper)
-                            .list(type, element, 1)
-                            .getFirst();
-                } finally {
-                    Decoder.release(type, element, 0, 1);
-                }
-            }
-        });
     }
 }

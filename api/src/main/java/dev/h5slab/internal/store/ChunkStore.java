@@ -1,66 +1,95 @@
-package dev.h5slab.internal.transfer;
-
-import static java.util.Objects.requireNonNull;
+package dev.h5slab.internal.store;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.codec.CodecException;
-import dev.h5slab.internal.codec.Workspace;
-import dev.h5slab.internal.file.Mapping;
+import dev.h5slab.internal.file.ChunkCache;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenObject;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.memory.Buffer;
-import dev.h5slab.internal.store.DatasetInfo;
-import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.RawChunk;
 import dev.h5slab.storage.Storage;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.LongFunction;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A dataset's chunks, fetched and stored raw under the library's lock and filtered outside it. Thread-safe. */
-public final class Chunks {
+/** A dataset's chunks as they are stored, fetched and stored under the library's lock. Thread-safe. */
+public final class ChunkStore implements ChunkSink {
     /** Only reading a chunk tells its mask, and up to this size that costs less than reopening the dataset. */
     private static final long CHEAPER_THAN_REOPENING = 128 << 10;
 
-    private final ObjectHandle dataset;
+    final StoredDataset dataset;
+    private final ObjectHandle handle;
     private final DatasetInfo info;
     private final long chunkBytes;
     private final boolean filtered;
     /** The format of 1.10 keeps no index for a dataset of one chunk, and libhdf5's raw calls then go wrong. */
     private final boolean lone;
 
-    public Chunks(ObjectHandle dataset, DatasetInfo info) {
-        if (info.storage().layout() != Storage.Layout.CHUNKED) {
-            throw new IllegalStateException("The dataset " + dataset.path() + " is not chunked, but " + info.storage());
-        }
+    public ChunkStore(StoredDataset dataset) {
         this.dataset = dataset;
-        this.info = info;
+        handle = dataset.handle();
+        info = dataset.info();
+        if (info.storage().layout() != Storage.Layout.CHUNKED) {
+            throw new IllegalStateException("The dataset " + handle.path() + " is not chunked, but " + info.storage());
+        }
+
         chunkBytes = info.chunkBytes();
         filtered = !info.storage().filters().isEmpty();
         lone = info.storage().chunkShape().orElseThrow().equals(info.maxShape());
     }
 
+    /** Returns the decoded chunk from the file's cache, for the caller to close, or null. */
+    public ChunkCache.@Nullable Entry cached(long[] origin) {
+        return handle.file().chunkCache().get(key(origin));
+    }
+
+    ChunkCache.Key key(long[] origin) {
+        return new ChunkCache.Key(handle.state(), origin);
+    }
+
     /** Returns the stored bytes, in memory that {@code memory} gives for their size, or null for an unwritten chunk. */
-    public @Nullable RawChunk fetch(long[] origin, LongFunction<MemorySegment> memory) {
-        return dataset.locked(() -> {
-            if (lone
-                    && H5F.isOpenForWriting(dataset.file().id())
-                    && storedSize(dataset.open(), origin) == H5D.NO_CHUNK) {
+    @Nullable
+    RawChunk fetch(long[] origin, LongFunction<MemorySegment> memory) {
+        return handle.locked(() -> {
+            long size = storedSize(handle.open(), origin);
+            if (size == H5D.NO_CHUNK
+                    && lone
+                    && H5F.isOpenForWriting(handle.file().id())) {
                 // It may be in libhdf5's cache, where raw calls do not look until it has been stored once.
-                dataset.release();
+                handle.release();
+                size = storedSize(handle.open(), origin);
             }
-            OpenObject object = dataset.open();
-            long size = storedSize(object, origin);
-            return size == H5D.NO_CHUNK ? null : H5D.readChunk(object.id(), origin, memory.apply(size));
+            return size == H5D.NO_CHUNK ? null : H5D.readChunk(handle.open().id(), origin, memory.apply(size));
         });
+    }
+
+    /** Returns a chunk for a caller, whose allocator runs outside the lock. */
+    public Optional<RawChunk> read(long[] origin, SegmentAllocator allocator) {
+        try (Buffer buffer = Buffer.take(0)) {
+            RawChunk raw = fetch(checked(origin), buffer::resize);
+            dataset.checkIntact(true);
+            return raw == null
+                    ? Optional.empty()
+                    : Optional.of(new RawChunk(
+                            allocator.allocate(raw.bytes().byteSize()).copyFrom(raw.bytes()), raw.filterMask()));
+        }
+    }
+
+    /** Returns a chunk's filter mask, which only reading it tells, or nothing if it was never written. */
+    OptionalInt filterMask(long[] origin) {
+        try (Buffer buffer = Buffer.take(0)) {
+            RawChunk raw = fetch(origin, buffer::resize);
+            return raw == null ? OptionalInt.empty() : OptionalInt.of(raw.filterMask());
+        }
     }
 
     private long storedSize(OpenObject object, long[] origin) {
@@ -68,7 +97,7 @@ public final class Chunks {
         boolean plausible = (filtered || !info.type().isViewable())
                 ? size >= 0
                         && (size / 2 <= chunkBytes
-                                || size <= H5F.size(dataset.file().id()))
+                                || size <= H5F.size(handle.file().id()))
                 : size == chunkBytes || size == H5D.NO_CHUNK;
         if (!plausible) {
             throw damaged(origin, "it claims " + Long.toUnsignedString(size) + " bytes", null);
@@ -76,43 +105,13 @@ public final class Chunks {
         return size;
     }
 
-    /**
-     * Decodes a chunk into what {@code target} gives, which is asked only if the chunk exists. Needs a pipeline.
-     *
-     * @return the decoded chunk, or null if it was never written
-     */
-    public @Nullable MemorySegment load(
-            long[] origin, Supplier<MemorySegment> target, Buffer stored, Workspace workspace) {
-        RawChunk raw = fetch(origin, size -> filtered ? stored.resize(size) : target.get());
-        if (raw == null || !filtered) {
-            return raw == null ? null : raw.bytes();
-        }
-        MemorySegment decoded = target.get();
-        try {
-            requireNonNull(info.pipeline()).decode(raw.bytes(), raw.filterMask(), decoded, workspace);
-        } catch (CodecException failure) {
-            throw damaged(origin, String.valueOf(failure.getMessage()), failure);
-        }
-        return decoded;
-    }
-
-    private Hdf5Exception damaged(long[] origin, String cause, @Nullable Throwable failure) {
+    Hdf5Exception damaged(long[] origin, String cause, @Nullable Throwable failure) {
         String reason = "The chunk at " + Arrays.toString(origin) + " is damaged: " + cause;
-        return dataset.located(new Hdf5Exception(Hdf5Exception.Kind.CORRUPT, reason, List.of(), failure));
-    }
-
-    /** Returns the bytes to store, which are valid until the workspace is next used. Needs a pipeline. */
-    public MemorySegment encode(MemorySegment chunk, Workspace workspace) {
-        try {
-            return filtered ? requireNonNull(info.pipeline()).encode(chunk, workspace) : chunk;
-        } catch (CodecException failure) {
-            throw dataset.located(new Hdf5Exception(
-                    Hdf5Exception.Kind.LIMIT, String.valueOf(failure.getMessage()), List.of(), failure));
-        }
+        return handle.located(new Hdf5Exception(Hdf5Exception.Kind.CORRUPT, reason, List.of(), failure));
     }
 
     /** Returns a copy of a caller's coordinates, if a chunk starts there. */
-    public long[] checked(long[] given) {
+    private long[] checked(long[] given) {
         long[] origin = given.clone();
         Shape chunk = info.storage().chunkShape().orElseThrow();
         if (origin.length != chunk.rank()
@@ -121,12 +120,14 @@ public final class Chunks {
                     "No chunk of the shape " + chunk + " starts at " + Arrays.toString(origin));
         }
         Arrays.setAll(
-                origin, axis -> Objects.checkIndex(origin[axis], info.shape().length(axis)));
+                origin,
+                axis -> Objects.checkIndex(origin[axis], dataset.info().shape().length(axis)));
         return origin;
     }
 
     /** Checks and stores a chunk that a caller has encoded. */
-    public void storeGiven(long[] origin, RawChunk chunk) {
+    public void write(long[] origin, RawChunk chunk) {
+        dataset.checkWritable();
         long size = chunk.bytes().byteSize();
         if (!info.type().isViewable()) {
             throw new IllegalArgumentException("Raw chunks of " + info.type() + " hold addresses in their own file");
@@ -135,23 +136,30 @@ public final class Chunks {
             throw new IllegalArgumentException("A chunk of " + info.storage() + " cannot have " + size
                     + " bytes and the filter mask " + chunk.filterMask());
         }
-        boolean lendable = chunk.bytes().isNative() && Mapping.owning(chunk.bytes()) == null;
+        boolean lendable = MappedElements.isSafeForLibrary(chunk.bytes());
         try (Buffer copy = Buffer.take(lendable ? 0 : size)) {
-            MemorySegment bytes = lendable ? chunk.bytes() : copy.segment().copyFrom(chunk.bytes());
-            new StoredDataset(dataset).soundChunks().clear();
-            store(checked(origin), bytes, chunk.filterMask());
+            if (!lendable) {
+                MappedElements.readFrom(chunk.bytes(), () -> copy.segment().copyFrom(chunk.bytes()));
+            }
+            dataset.exclusively(() -> {
+                dataset.state.soundChunks.clear();
+                store(checked(origin), lendable ? chunk.bytes() : copy.segment(), chunk.filterMask());
+            });
         }
     }
 
-    /** Stores a chunk from native memory. */
-    public void store(long[] origin, MemorySegment bytes, int filterMask) {
-        dataset.modify(object -> {
-            dataset.state().elementsChanged();
+    @Override
+    public void store(long[] origin, MemorySegment bytes) {
+        store(origin, bytes, 0);
+    }
+
+    private void store(long[] origin, MemorySegment bytes, int filterMask) {
+        dataset.change(object -> {
             boolean maskMayChange = filtered && prepareMask(object, origin, bytes.byteSize(), filterMask);
             H5D.writeChunk(object.id(), origin, filterMask, bytes);
             if (maskMayChange) {
                 // Reads through this id would go on using the old mask.
-                dataset.release();
+                handle.release();
             }
         });
     }

@@ -1,4 +1,4 @@
-package dev.h5slab.internal.value;
+package dev.h5slab.internal.store;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
@@ -14,22 +14,63 @@ import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.H5R;
 import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.Id;
-import dev.h5slab.internal.store.StoredDataset;
+import dev.h5slab.internal.lib.Library;
+import dev.h5slab.internal.value.ReferenceCodec;
 import dev.h5slab.space.Selection;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.type.ReferenceType;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes the three kinds of stored reference. Needs the library's lock. */
-final class References {
-    private References() {}
+/** Reads and writes the three kinds of stored reference. What it has encoded lasts until it is closed. */
+public final class References implements ReferenceCodec, AutoCloseable {
+    private final ObjectHandle owner;
+    private final Pointer.Wrapper wrapper;
+    private final List<MemorySegment> universal = new ArrayList<>();
+
+    /** Serves any object in the file of {@code owner}. */
+    public References(ObjectHandle owner, Pointer.Wrapper wrapper) {
+        this.owner = owner;
+        this.wrapper = wrapper;
+    }
+
+    @Override
+    public @Nullable Object decode(ReferenceType type, MemorySegment slot) {
+        Pointer pointer = owner.<@Nullable Pointer>locked(() -> read(type, slot, owner.file()));
+        return pointer == null ? null : wrapper.wrap(pointer);
+    }
+
+    @Override
+    public boolean encode(ReferenceType type, MemorySegment slot, Object value) {
+        Pointer pointer = wrapper.unwrap(value);
+        if (pointer != null) {
+            owner.run(_ -> write(type, slot, pointer, owner));
+            if (type == ReferenceType.UNIVERSAL) {
+                // A copy, since the slot may be freed first.
+                universal.add(
+                        Arena.ofAuto().allocate(slot.byteSize(), Long.BYTES).copyFrom(slot));
+            }
+        }
+        return pointer != null;
+    }
+
+    @Override
+    public void close() {
+        if (!universal.isEmpty()) {
+            try (var _ = Library.lock()) {
+                universal.forEach(H5R::destroyUniversal);
+            }
+        }
+    }
 
     static boolean isNull(MemorySegment slot) {
         return slot.mismatch(MemorySegment.ofArray(new byte[(int) slot.byteSize()])) < 0;
     }
 
-    static @Nullable Pointer read(ReferenceType type, MemorySegment slot, OpenFile file) {
+    private static @Nullable Pointer read(ReferenceType type, MemorySegment slot, OpenFile file) {
         long address = slot.get(JAVA_LONG_UNALIGNED, 0);
         if (type == ReferenceType.UNIVERSAL ? isNull(slot) : address == 0 || address == -1) {
             return null;
@@ -75,7 +116,7 @@ final class References {
         }
     }
 
-    static void write(ReferenceType type, MemorySegment slot, Pointer pointer, ObjectHandle owner) {
+    private static void write(ReferenceType type, MemorySegment slot, Pointer pointer, ObjectHandle owner) {
         ObjectHandle target = pointer.target();
         Edits.checkSameFile(target, owner, "a reference stays within its file, so use an external link");
         Selection region = pointer.region();

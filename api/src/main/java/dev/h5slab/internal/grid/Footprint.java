@@ -1,0 +1,122 @@
+package dev.h5slab.internal.grid;
+
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The elements of a dataset that one transfer moves: a slab, or else runs along the last axis. */
+public final class Footprint {
+    private static final int RUNS_PER_BATCH = 1 << 15;
+
+    private final @Nullable Region slab;
+    private final Consumer<Consumer<Region>> runs;
+    private final Consumer<Shape> check;
+    private final long elementCount;
+
+    private Footprint(
+            @Nullable Region slab, Consumer<Consumer<Region>> runs, Consumer<Shape> check, long elementCount) {
+        this.slab = slab;
+        this.runs = runs;
+        this.check = check;
+        this.elementCount = elementCount;
+    }
+
+    /** Takes a selection that is tied to a shape. */
+    public static Footprint of(Selection selection) {
+        List<Slice> slices = selection.slices().orElse(null);
+        return slices != null
+                ? of(Region.of(slices))
+                : new Footprint(null, runs -> number(selection, runs), selection::within, selection.elementCount());
+    }
+
+    public static Footprint of(Region slab) {
+        return new Footprint(slab, slab::forEachRun, slab::checkWithin, slab.elementCount());
+    }
+
+    /** Takes runs that already know their places in a transfer. */
+    public static Footprint ofRuns(List<Region> runs) {
+        return new Footprint(
+                null, runs::forEach, shape -> runs.forEach(run -> run.checkWithin(shape)), Grid.elementCount(runs));
+    }
+
+    private static void number(Selection selection, Consumer<Region> runs) {
+        long[] next = new long[Math.max(1, selection.rank())];
+        selection.forEachRun((start, length) -> {
+            runs.accept(Region.run(start.clone(), length, next.clone()));
+            next[next.length - 1] += length;
+        });
+    }
+
+    /** Null unless the elements are one slab. */
+    public @Nullable Region slab() {
+        return slab;
+    }
+
+    public long elementCount() {
+        return elementCount;
+    }
+
+    /** The length of each axis along which a selection's elements are numbered; see {@link Region}. */
+    public long[] lengths(int rank) {
+        if (slab != null) {
+            return slab.lengths();
+        }
+        long[] lengths = Grid.ones(Math.max(1, rank));
+        lengths[lengths.length - 1] = elementCount;
+        return lengths;
+    }
+
+    /** Throws {@link IndexOutOfBoundsException} if an element lies outside the shape. */
+    public void checkWithin(Shape shape) {
+        check.accept(shape);
+    }
+
+    /** Hands over, in one or more goes, pieces of about {@code budget} elements. A slab is cut between units. */
+    public void cut(long[] unit, long budget, Consumer<Iterator<List<Region>>> pieces) {
+        if (slab != null) {
+            pieces.accept(
+                    elementCount <= budget
+                            ? List.of(List.of(slab)).iterator()
+                            : Grid.pieces(slab, Grid.cells(slab, unit, budget)));
+        } else {
+            forEachBatch(
+                    Grid.WHOLE, budget, batch -> pieces.accept(List.of(batch).iterator()));
+        }
+    }
+
+    /** Hands over, in one or more goes, pieces that each lie in one chunk. */
+    public void cutByChunk(long[] chunk, Consumer<Iterator<List<Region>>> pieces) {
+        if (slab != null) {
+            pieces.accept(Grid.pieces(slab, chunk));
+        } else {
+            forEachBatch(chunk[chunk.length - 1], Grid.WHOLE, batch -> pieces.accept(Grid.group(batch, chunk)));
+        }
+    }
+
+    private void forEachBatch(long lastAxisCell, long budget, Consumer<List<Region>> consumer) {
+        var batch = new ArrayList<Region>();
+        long[] batched = {0};
+        runs.accept(run -> {
+            int last = run.rank() - 1;
+            for (long done = 0, length; done < run.count[last]; done += length) {
+                long leftInCell = lastAxisCell - (run.start[last] + done) % lastAxisCell;
+                length = Math.min(Math.min(run.count[last] - done, budget), leftInCell);
+                batch.add(run.subRun(done, length));
+                batched[0] += length;
+                if (batch.size() == RUNS_PER_BATCH || batched[0] >= budget) {
+                    consumer.accept(batch);
+                    batch.clear();
+                    batched[0] = 0;
+                }
+            }
+        });
+        if (!batch.isEmpty()) {
+            consumer.accept(batch);
+        }
+    }
+}

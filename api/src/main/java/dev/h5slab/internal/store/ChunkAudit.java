@@ -1,0 +1,125 @@
+package dev.h5slab.internal.store;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.grid.Grid;
+import dev.h5slab.internal.grid.Region;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import dev.h5slab.storage.Filter;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Looks at filtered chunks before libhdf5 decodes them. Before 2.0 it runs past the end of one that decodes to too few
+ * bytes, no version says which chunk it failed on, and one that it rewrites at the same size keeps its old filter mask.
+ */
+public final class ChunkAudit {
+    private static final int MOST_REMEMBERED = 4096;
+
+    private ChunkAudit() {}
+
+    /**
+     * Prepares the chunks that a new shape cuts through, which libhdf5 rewrites, and those whose padding it uncovers.
+     */
+    static void beforeResize(StoredDataset dataset, Shape resized) {
+        DatasetInfo info = dataset.info();
+        for (int axis = 0; !info.storage().filters().isEmpty() && axis < resized.rank(); axis++) {
+            long length = info.shape().length(axis);
+            if (resized.length(axis) < length) {
+                beforeLibrary(dataset, edge(info, axis, resized.length(axis)), true);
+            } else if (resized.length(axis) > length && info.pipeline() != null) {
+                completeShortChunks(dataset, edge(info, axis, length));
+            }
+        }
+    }
+
+    /** Checks that rows can be written along an axis, and prepares the chunks that they continue. */
+    public static void beforeAppend(StoredDataset dataset, int axis) {
+        DatasetInfo info = dataset.info();
+        info.checkLibraryCanMove(dataset.handle(), true);
+        dataset.exclusively(
+                () -> beforeLibrary(dataset, edge(info, axis, info.shape().length(axis)), true));
+    }
+
+    /** The last of the first {@code length} indexes of an axis, if those fill their chunks only in part. */
+    private static List<Region> edge(DatasetInfo info, int axis, long length) {
+        if (length % info.chunk()[axis] == 0 || info.shape().elementCount() == 0) {
+            return List.of();
+        }
+        Selection edge = Selection.along(axis, Slice.range(length - 1, length)).within(info.shape());
+        return List.of(Region.of(edge.slices().orElseThrow()));
+    }
+
+    /** Only the first so many are looked at, since growing a vast and sparse dataset must stay quick. */
+    private static void completeShortChunks(StoredDataset dataset, List<Region> edge) {
+        long[] chunk = dataset.info().chunk();
+        for (Region region : edge) {
+            Iterator<List<Region>> pieces = Grid.pieces(region, chunk);
+            for (int seen = 0; seen < MOST_REMEMBERED && pieces.hasNext(); seen++) {
+                try {
+                    audit(dataset, Grid.origin(pieces.next().getFirst(), chunk), true);
+                } catch (Hdf5Exception failure) {
+                    // A damaged chunk is reported by whoever reads it, and is no reason not to grow.
+                    if (failure.kind() != Hdf5Exception.Kind.CORRUPT) {
+                        throw failure;
+                    }
+                }
+            }
+        }
+    }
+
+    /** Throws for the first damaged chunk of the regions, and rewrites those that libhdf5 would garble. */
+    static void beforeLibrary(StoredDataset dataset, List<Region> regions, boolean writing) {
+        DatasetInfo info = dataset.info();
+        boolean decodable = info.pipeline() != null && !info.storage().filters().isEmpty();
+        if (!decodable && !(writing && shuffles(info) != 0)) {
+            return;
+        }
+        long[] chunk = info.chunk();
+        for (Region region : regions) {
+            Grid.pieces(region, chunk)
+                    .forEachRemaining(piece -> audit(dataset, Grid.origin(piece.getFirst(), chunk), writing));
+        }
+    }
+
+    private static void audit(StoredDataset dataset, long[] origin, boolean writing) {
+        Set<Shape> sound = dataset.state.soundChunks;
+        Shape key = Shape.of(origin);
+        if (sound.contains(key)) {
+            return;
+        }
+        DatasetInfo info = dataset.info();
+        var chunks = new ChunkStore(dataset);
+        if (info.pipeline() != null) {
+            try (var coder = new ChunkCoder(chunks)) {
+                if (!coder.makeOrdinary(origin, writing)) {
+                    return;
+                }
+            }
+        } else if ((chunks.filterMask(origin).orElse(0) & shuffles(info)) != 0) {
+            throw dataset.handle()
+                    .located(new Hdf5Exception(
+                            Hdf5Exception.Kind.UNSUPPORTED,
+                            "The chunk at " + Arrays.toString(origin) + " was stored without its shuffle, and libhdf5"
+                                    + " could garble it; replace it with writeChunk"));
+        }
+        if (sound.size() >= MOST_REMEMBERED) {
+            sound.clear();
+        }
+        sound.add(key);
+    }
+
+    /** The bits in a filter mask of the filters that keep a chunk's size. */
+    private static int shuffles(DatasetInfo info) {
+        List<Filter> filters = info.storage().filters();
+        int mask = 0;
+        for (int i = 0; i < filters.size(); i++) {
+            int id = filters.get(i).id();
+            mask |= id == Filter.shuffle().id() || id == Filter.bitshuffle().id() ? 1 << i : 0;
+        }
+        return info.type().isViewable() ? mask : 0;
+    }
+}

@@ -1,0 +1,27 @@
+package dev.h5slab.internal.transfer;
+
+import dev.h5slab.internal.exec.Scheduler;
+import dev.h5slab.storage.TransferOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * On whose behalf a transfer runs.
+ *
+ * @param scheduler shared with the scan, the appender or the virtual dataset that the transfer is a part of
+ * @param caller the thread whose interrupt ends the transfer, if anything does
+ * @param listener null for a part, since the whole reports
+ */
+public record Context(Scheduler scheduler, @Nullable Thread caller, TransferOptions.@Nullable Progress listener) {
+    /** The context of a user's own call. */
+    public static Context of(TransferOptions options) {
+        return new Context(
+                Scheduler.of(options),
+                Thread.currentThread(),
+                options.progress().orElse(null));
+    }
+
+    /** The context of a part that is neither reported nor interrupted. */
+    public static Context quiet(Scheduler scheduler) {
+        return new Context(scheduler, null, null);
+    }
+}

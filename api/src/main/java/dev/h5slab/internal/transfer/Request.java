@@ -1,0 +1,125 @@
+package dev.h5slab.internal.transfer;
+
+import dev.h5slab.internal.convert.Conversion;
+import dev.h5slab.internal.convert.Projection;
+import dev.h5slab.internal.grid.Footprint;
+import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.store.StoredDataset;
+import dev.h5slab.space.Selection;
+import dev.h5slab.storage.TransferOptions;
+import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.view.View;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One read or write of a dataset, checked and ready for a route. */
+final class Request {
+    final StoredDataset dataset;
+    final DatasetInfo info;
+    final Footprint footprint;
+    /** One type with all the members that the caller gives or wants. */
+    final Datatype wanted;
+    /** The type in which elements leave and enter the file: the stored one, or the part that libhdf5 is asked for. */
+    final Datatype bufferType;
+    /** There is one, or else each is a view of different members. */
+    final List<Operand> operands;
+
+    final TransferOptions options;
+    final boolean writing;
+
+    Request(
+            StoredDataset dataset,
+            DatasetInfo info,
+            Footprint footprint,
+            Datatype wanted,
+            Datatype bufferType,
+            List<Operand> operands,
+            TransferOptions options,
+            boolean writing) {
+        this.dataset = dataset;
+        this.info = info;
+        this.footprint = footprint;
+        this.wanted = wanted;
+        this.bufferType = bufferType;
+        this.operands = operands;
+        this.options = options;
+        this.writing = writing;
+    }
+
+    static Request ofViews(
+            StoredDataset dataset, Selection given, List<View> views, TransferOptions options, boolean writing) {
+        DatasetInfo info = dataset.info();
+        Selection selection = given.within(info.shape());
+        Footprint footprint = Footprint.of(selection);
+        long[] lengths = footprint.lengths(info.shape().rank());
+        Datatype wanted = views.size() == 1 ? views.getFirst().type() : merge(views);
+        Datatype bufferType = bufferType(info, wanted, true);
+        var operands = new ArrayList<Operand>(views.size());
+        for (View view : views) {
+            long count = view.shape().elementCount();
+            Placement place = count == 0 && footprint.elementCount() == 0
+                    ? new Placement(0, new long[lengths.length])
+                    : Placement.of(view, lengths);
+            if (place == null) {
+                throw new IllegalArgumentException("The view has the shape " + view.shape() + ", but the selection "
+                        + selection + " has the shape " + selection.shape()
+                        + (count == footprint.elementCount() ? "; reshape or transpose the view" : ""));
+            }
+            operands.add(BoundView.of(view, place, lengths, bufferType, options.overflow(), writing));
+        }
+        return new Request(dataset, info, footprint, wanted, bufferType, operands, options, writing);
+    }
+
+    /** Elements of fixed size move whole. Of any other type libhdf5 is asked only for the members that are wanted. */
+    static Datatype bufferType(DatasetInfo info, Datatype wanted, boolean forView) {
+        if (forView) {
+            return info.type().isViewable()
+                    ? info.type()
+                    : Projection.viewable(info.type(), wanted).packed();
+        }
+        Datatype part = Projection.of(info.type(), wanted);
+        return part.equals(info.type()) ? part : part.packed();
+    }
+
+    private static Datatype merge(List<View> views) {
+        CompoundType merged = Datatype.compound();
+        for (View view : views) {
+            for (CompoundType.Member member : ((CompoundType) view.type()).members()) {
+                merged = merged.add(member.name(), member.type());
+            }
+        }
+        return merged;
+    }
+
+    long bytes() {
+        return footprint.elementCount() * bufferType.size();
+    }
+
+    /** The one view, if it holds exactly the bytes that are stored and they hold no pointers. */
+    @Nullable
+    BoundView identity(List<Operand> using) {
+        return using.size() == 1
+                        && using.getFirst() instanceof BoundView view
+                        && view.isIdentity()
+                        && bufferType.isViewable()
+                ? view
+                : null;
+    }
+
+    /** Tells whether a write leaves nothing of an element of the buffer's type. */
+    boolean setsEveryMember() {
+        return wanted.equals(bufferType)
+                || !bufferType.isViewable()
+                || Conversion.writing(wanted, bufferType, options.overflow()).setsEveryMember();
+    }
+
+    /** Tells whether a write leaves nothing of the dataset. */
+    boolean replacesAll() {
+        return footprint.slab() != null
+                && footprint.elementCount() == info.shape().elementCount()
+                && bufferType.equals(info.type())
+                && setsEveryMember();
+    }
+}

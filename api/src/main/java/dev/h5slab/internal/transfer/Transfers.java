@@ -1,0 +1,161 @@
+package dev.h5slab.internal.transfer;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.grid.Footprint;
+import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.memory.Strides;
+import dev.h5slab.internal.store.ChunkSink;
+import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.store.Pointer;
+import dev.h5slab.internal.store.References;
+import dev.h5slab.internal.store.StoredDataset;
+import dev.h5slab.internal.value.Decoder;
+import dev.h5slab.internal.value.Encoder;
+import dev.h5slab.internal.value.HeapLimit;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.storage.Plan;
+import dev.h5slab.storage.TransferOptions;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.view.View;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The kinds of read and write. Each makes a {@link Request}, and hands it to {@link Transfer}. */
+public final class Transfers {
+    private Transfers() {}
+
+    /** Reads into each view. There is one, or else each holds different members. */
+    public static void read(StoredDataset dataset, Selection selection, List<View> views, TransferOptions options) {
+        if (views.size() != 1 || !MappedRoute.readSmall(dataset, selection, views.getFirst(), options)) {
+            read(dataset, selection, views, options, Context.of(options));
+        }
+    }
+
+    public static void read(
+            StoredDataset dataset, Selection selection, List<View> views, TransferOptions options, Context context) {
+        Transfer.run(dataset, false, context, () -> Request.ofViews(dataset, selection, views, options, false));
+    }
+
+    public static void write(StoredDataset dataset, Selection selection, List<View> views, TransferOptions options) {
+        Transfer.run(
+                dataset, true, Context.of(options), () -> Request.ofViews(dataset, selection, views, options, true));
+    }
+
+    public static Plan plan(
+            StoredDataset dataset, Selection selection, View view, TransferOptions options, boolean writing) {
+        return Planner.plan(Request.ofViews(dataset, selection, List.of(view), options, writing));
+    }
+
+    /** Reads the members that {@code wanted} names as Java values, in their stored types. */
+    public static List<@Nullable Object> readValues(
+            StoredDataset dataset, Selection given, Datatype wanted, TransferOptions options, Pointer.Wrapper wrapper) {
+        Selection selection = given.within(dataset.info().shape());
+        Datatype type = Request.bufferType(dataset.info(), wanted, false);
+        long count = selection.elementCount();
+        try {
+            int length = HeapLimit.checkValues(type, count);
+            if (type.isViewable()) {
+                try (Buffer buffer = Buffer.take(count * type.size())) {
+                    read(dataset, selection, List.of(View.of(buffer.segment(), type, selection.shape())), options);
+                    return new Decoder(new References(dataset.handle(), wrapper)).list(type, buffer.segment(), count);
+                }
+            }
+            return HeapLimit.<List<@Nullable Object>>build(count, () -> {
+                @Nullable Object[] values = new Object[length];
+                Function<long[], Operand> operand = lengths -> new BoundValues(
+                        values, new Placement(0, Strides.dense(lengths, 1)), type, dataset, wrapper, value -> value);
+                Transfer.run(
+                        dataset,
+                        false,
+                        Context.of(options),
+                        () -> request(dataset, dataset.info(), selection, type, operand, options, false));
+                return Collections.<@Nullable Object>unmodifiableList(Arrays.<@Nullable Object>asList(values));
+            });
+        } catch (Hdf5Exception failure) {
+            throw dataset.handle().located(failure);
+        }
+    }
+
+    /** Writes the members that {@code wanted} names, and leaves the others. All values are encoded first. */
+    public static void writeValues(
+            StoredDataset dataset,
+            Selection given,
+            Datatype wanted,
+            List<?> values,
+            TransferOptions options,
+            Pointer.Wrapper wrapper) {
+        dataset.checkWritable();
+        Selection selection = given.within(dataset.info().shape());
+        Datatype type = Request.bufferType(dataset.info(), wanted, false);
+        try (var references = new References(dataset.handle(), wrapper);
+                var encoder = new Encoder(references, options.overflow())) {
+            MemorySegment elements = encoder.encode(type, values, selection.elementCount());
+            if (type.isViewable()) {
+                write(dataset, selection, List.of(View.of(elements, type, selection.shape())), options);
+            } else {
+                writeStored(dataset, selection, type, elements, null, options, Context.of(options));
+            }
+        } catch (Hdf5Exception failure) {
+            throw dataset.handle().located(failure);
+        }
+    }
+
+    /**
+     * Writes elements that are in libhdf5's memory form already.
+     *
+     * @param type the stored type or, if that is not of fixed size, a part of it
+     * @param strides those of a slab's elements, or null if they are dense
+     */
+    public static void writeStored(
+            StoredDataset dataset,
+            Selection selection,
+            Datatype type,
+            MemorySegment elements,
+            long @Nullable [] strides,
+            TransferOptions options,
+            Context context) {
+        Function<long[], Operand> operand = lengths -> BoundView.ofStored(
+                elements, new Placement(0, strides != null ? strides : Strides.dense(lengths, type.size())), type);
+        Transfer.run(
+                dataset,
+                true,
+                context,
+                () -> request(dataset, dataset.info(), selection, type, operand, options, true));
+    }
+
+    /**
+     * Encodes elements of the stored type into the chunks that a dataset of this shape would have. Needs a pipeline.
+     */
+    public static void encodeChunks(
+            StoredDataset dataset,
+            Shape shape,
+            MemorySegment elements,
+            long[] strides,
+            Context context,
+            ChunkSink sink) {
+        DatasetInfo info = dataset.info().withShape(shape);
+        Operand rows = BoundView.ofStored(elements, new Placement(0, strides), info.type());
+        Request request =
+                request(dataset, info, Selection.all(), info.type(), _ -> rows, TransferOptions.defaults(), true);
+        Transfer.runDetached(request, context, new ChunksRoute(sink));
+    }
+
+    private static Request request(
+            StoredDataset dataset,
+            DatasetInfo info,
+            Selection selection,
+            Datatype type,
+            Function<long[], Operand> operand,
+            TransferOptions options,
+            boolean writing) {
+        Footprint footprint = Footprint.of(selection.within(info.shape()));
+        List<Operand> operands =
+                List.of(operand.apply(footprint.lengths(info.shape().rank())));
+        return new Request(dataset, info, footprint, type, type, operands, options, writing);
+    }
+}
