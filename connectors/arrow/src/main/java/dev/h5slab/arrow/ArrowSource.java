@@ -80,6 +80,11 @@ public final class ArrowSource {
         return new ArrowSource(table, names, requested, rows, count);
     }
 
+    /** Returns the names of all the table's columns, whichever are chosen, and whether or not they can be read. */
+    public List<String> columnNames() {
+        return Columns.names(table);
+    }
+
     /**
      * Returns the schema of the batches.
      *

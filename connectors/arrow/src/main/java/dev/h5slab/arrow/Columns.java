@@ -81,4 +81,10 @@ final class Columns {
             throw new IllegalArgumentException("A column is named twice in " + names);
         }
     }
+
+    static List<String> names(Node table) {
+        return table instanceof Group group
+                ? group.links().stream().map(Link::name).toList()
+                : of(table, null).stream().map(Column::name).toList();
+    }
 }

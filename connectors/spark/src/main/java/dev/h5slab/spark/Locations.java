@@ -1,102 +1,138 @@
 package dev.h5slab.spark;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.h5slab.Hdf5File;
+import dev.h5slab.storage.FileOptions;
+import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.GlobExpander;
+import org.apache.hadoop.fs.GlobFilter;
+import org.apache.hadoop.fs.Path;
 
-/** Finds the files that paths, folders and globs name. */
+/** Finds and opens files on Hadoop's file systems. */
 final class Locations {
-    /** A scheme has two letters or more, which tells it from a Windows drive. */
-    private static final Pattern URL = Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]+):(?://([^/]*)|(?=/))(.*)");
-
-    private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
+    /** Orders paths by name, folder by folder. */
+    static final Comparator<Path> BY_NAME = Comparator.comparing(Locations::names, Arrays::compare);
 
     private Locations() {}
 
-    /** Returns the absolute path that a location names. As in Hadoop, a {@code file:} URL is not percent-decoded. */
-    static Path local(String location) {
-        Matcher url = URL.matcher(location);
-        if (!url.matches()) {
-            return Path.of(location).toAbsolutePath();
+    /** Opens a file. A local one is opened by its path, so that it can be mapped and is locked. */
+    static Hdf5File open(Path file, Configuration hadoop, FileOptions options) throws IOException {
+        FileSystem system = file.getFileSystem(hadoop);
+        // This throws the FileNotFoundException by which Spark knows a missing file.
+        FileStatus status = system.getFileStatus(file);
+        if (!isLocal(file)) {
+            throw new IllegalArgumentException("libhdf5 cannot open " + status.getPath() + ", which is not local");
         }
-        String host = url.group(2);
-        if (!url.group(1).equalsIgnoreCase("file") || (host != null && !host.isEmpty())) {
-            throw new IllegalArgumentException("libhdf5 cannot open " + location
-                    + ": it needs a file system that the driver and every executor have mounted at the same path."
-                    + " Mount the store, or copy the files to such a file system");
-        }
-        return Path.of(url.group(3)).toAbsolutePath();
+        return Hdf5File.open(local(file), options);
     }
 
-    /** Returns the files of all locations, each once, in the locations' order and by name within each. */
-    static List<Path> files(List<String> locations) {
-        var files = new LinkedHashSet<Path>();
+    static boolean isLocal(Path qualified) {
+        return "file".equalsIgnoreCase(qualified.toUri().getScheme());
+    }
+
+    static java.nio.file.Path local(Path qualified) {
+        return java.nio.file.Path.of(qualified.toUri());
+    }
+
+    /** Returns a local file's plain path, and any other's URL. */
+    static String name(Path qualified) {
+        return isLocal(qualified) ? local(qualified).toString() : qualified.toString();
+    }
+
+    /** Returns the path below a folder. Hadoop alone would take a name with a colon for a URL. */
+    static Path child(Path folder, String name) {
+        return new Path(folder, new Path(null, null, name));
+    }
+
+    /** Tells whether Spark's file sources pass over a name, as they do those of unfinished writes. */
+    static boolean isHidden(String name) {
+        return name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
+    }
+
+    static Optional<FileStatus> find(FileSystem system, Path path) throws IOException {
         try {
-            for (String location : locations) {
-                Path path = local(location);
-                List<Path> matches = Files.exists(path) ? List.of(path) : glob(path);
-                if (matches.isEmpty()) {
-                    throw new IllegalArgumentException("No file matches " + location);
-                }
-                for (Path match : matches) {
-                    files.addAll(within(match));
-                }
-            }
-        } catch (IOException failure) {
-            throw new UncheckedIOException("Cannot list " + locations + ": " + failure, failure);
+            return Optional.of(system.getFileStatus(path));
+        } catch (FileNotFoundException _) {
+            return Optional.empty();
         }
-        return List.copyOf(files);
     }
 
-    /** Returns a file itself, or the files in and below a folder. */
-    static List<Path> within(Path path) throws IOException {
-        if (!Files.isDirectory(path)) {
-            return List.of(path);
-        }
+    /** Returns the files in and below a folder that are not hidden, by name. */
+    static List<Path> within(FileSystem system, Path folder) throws IOException {
         var files = new ArrayList<Path>();
-        for (Path entry : entries(path, "*")) {
-            files.addAll(within(entry));
+        for (FileStatus entry : entries(system, folder)) {
+            files.addAll(entry.isDirectory() ? within(system, entry.getPath()) : List.of(entry.getPath()));
         }
         return files;
     }
 
-    private static List<Path> glob(Path pattern) throws IOException {
-        List<Path> matches = List.of(requireNonNull(pattern.getRoot()));
-        for (Path part : pattern) {
-            var next = new ArrayList<Path>();
-            for (Path folder : matches) {
-                if (Files.exists(folder.resolve(part))) {
-                    next.add(folder.resolve(part));
-                } else if (WILDCARD.matcher(part.toString()).find() && Files.isDirectory(folder)) {
-                    next.addAll(entries(folder, part.toString()));
-                }
-            }
-            matches = next;
+    /**
+     * Returns what a path or a glob in Hadoop's syntax names. {@code FileSystem.globStatus} would fail on a name with a
+     * colon, as in a time of day, and would not find one that exists with brackets in it.
+     */
+    static List<FileStatus> match(String location, Configuration hadoop) throws IOException {
+        var given = new Path(location);
+        FileSystem system = given.getFileSystem(hadoop);
+        Path path = system.makeQualified(given);
+        Optional<FileStatus> itself = find(system, path);
+        if (itself.isPresent()) {
+            return List.of(itself.get());
+        }
+        var matches = new ArrayList<FileStatus>();
+        for (String pattern : GlobExpander.expand(path.toUri().getPath())) {
+            glob(system, new Path(path, Path.SEPARATOR), List.of(names(pattern)), matches);
+        }
+        if (matches.isEmpty()) {
+            throw new IllegalArgumentException("No file matches " + location);
         }
         return matches;
     }
 
-    /** Leaves out the names that Spark's own formats treat as hidden, which unfinished writes use. */
-    private static List<Path> entries(Path folder, String glob) throws IOException {
-        var entries = new ArrayList<Path>();
-        try (DirectoryStream<Path> listing = Files.newDirectoryStream(folder, glob)) {
-            for (Path entry : listing) {
-                String name = entry.getFileName().toString();
-                if (!name.startsWith("_") && !name.startsWith(".")) {
-                    entries.add(entry);
+    private static void glob(FileSystem system, Path start, List<String> parts, List<FileStatus> matches)
+            throws IOException {
+        if (parts.isEmpty()) {
+            find(system, start).ifPresent(matches::add);
+            return;
+        }
+        String part = parts.getFirst();
+        List<String> rest = parts.subList(1, parts.size());
+        if (part.chars().noneMatch(c -> "*?[{\\".indexOf(c) >= 0) || system.exists(child(start, part))) {
+            glob(system, child(start, part), rest, matches);
+        } else if (find(system, start).filter(FileStatus::isDirectory).isPresent()) {
+            var filter = new GlobFilter(part);
+            for (FileStatus entry : entries(system, start)) {
+                boolean fits = filter.accept(entry.getPath());
+                if (fits && rest.isEmpty()) {
+                    matches.add(entry);
+                } else if (fits && entry.isDirectory()) {
+                    glob(system, entry.getPath(), rest, matches);
                 }
             }
         }
-        entries.sort(null);
-        return entries;
+    }
+
+    private static List<FileStatus> entries(FileSystem system, Path folder) throws IOException {
+        return Arrays.stream(system.listStatus(folder))
+                .filter(entry -> !isHidden(entry.getPath().getName()))
+                .sorted(Comparator.comparing(entry -> entry.getPath().getName()))
+                .toList();
+    }
+
+    private static String[] names(Path path) {
+        return names(path.toUri().getPath());
+    }
+
+    private static String[] names(String path) {
+        return Arrays.stream(path.split(Path.SEPARATOR, -1))
+                .filter(name -> !name.isEmpty())
+                .toArray(String[]::new);
     }
 }

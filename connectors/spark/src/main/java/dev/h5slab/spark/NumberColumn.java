@@ -7,7 +7,6 @@ import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.spark.sql.vectorized.ArrowColumnVector;
-import org.apache.spark.sql.vectorized.ColumnVector;
 
 /** A column of numbers that skips Arrow's checks for nulls and for released buffers on each value. */
 final class NumberColumn extends ArrowColumnVector {
@@ -19,8 +18,9 @@ final class NumberColumn extends ArrowColumnVector {
     }
 
     /** Returns a column that is valid until the vector is loaded again. */
-    static ColumnVector of(FieldVector vector) {
-        if (vector instanceof BaseIntVector || vector instanceof FloatingPointVector) {
+    static ArrowColumnVector of(FieldVector vector) {
+        boolean number = vector instanceof BaseIntVector || vector instanceof FloatingPointVector;
+        if (number && vector.getNullCount() == 0) {
             long bytes = (long) vector.getValueCount() * ((BaseFixedWidthVector) vector).getTypeWidth();
             if (bytes <= Integer.MAX_VALUE) {
                 return new NumberColumn(vector, (int) bytes);

@@ -1,66 +1,115 @@
 package dev.h5slab.spark;
 
-import dev.h5slab.Hdf5File;
-import dev.h5slab.arrow.ArrowSink;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.connector.write.DataWriter;
-import org.apache.spark.sql.connector.write.DataWriterFactory;
-import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.execution.arrow.ArrowWriter;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.OutputWriter;
+import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.ArrowUtils;
-import org.jspecify.annotations.Nullable;
+import org.apache.spark.util.Utils;
+import scala.Option;
+import scala.collection.immutable.Map;
+import scala.collection.immutable.Seq;
 
-/** Writes one attempt of one task to a file of its own in the staging folder. */
-final class PartWriter implements DataWriter<InternalRow> {
-    private static final int CHUNK_BYTES = 1 << 20;
+/** Writes one file of one task. libhdf5 writes only local files, so any other is uploaded once it is whole. */
+final class PartWriter extends OutputWriter {
     private static final long MAX_PENDING_BYTES = 64 << 20;
     private static final int ROWS_BETWEEN_WEIGHINGS = 16;
 
-    /** Makes the writers on the executors. */
-    record Factory(Options options, StructType schema, String staging) implements DataWriterFactory {
+    /** What Spark's file writer is given. It is public because Spark makes it by reflection. */
+    public static final class Format implements FileFormat {
         @Override
-        public DataWriter<InternalRow> createWriter(int partition, long attempt) {
-            return new PartWriter(options, schema, partition, Path.of(staging, "attempt-" + attempt + ".h5"));
+        public Option<StructType> inferSchema(SparkSession spark, Map<String, String> options, Seq<FileStatus> files) {
+            return Option.empty();
+        }
+
+        @Override
+        public OutputWriterFactory prepareWrite(
+                SparkSession spark, Job job, Map<String, String> options, StructType schema) {
+            return new Factory(Options.of(options));
+        }
+
+        /** Names that differ only in case are distinct in HDF5. */
+        @Override
+        public boolean allowDuplicatedColumnNames() {
+            return true;
+        }
+
+        @Override
+        public String toString() {
+            return "h5slab";
         }
     }
 
-    /** Tells the driver of a whole, closed file. */
-    record Written(int partition, String file) implements WriterCommitMessage {}
+    /** Makes the writers on the executors. */
+    private static final class Factory extends OutputWriterFactory {
+        private static final long serialVersionUID = 1;
 
-    /** Tells the driver that a task had no rows. */
-    record Nothing() implements WriterCommitMessage {}
+        private final Options options;
 
-    private final Options options;
-    private final int partition;
+        Factory(Options options) {
+            this.options = options;
+        }
+
+        @Override
+        public String getFileExtension(TaskAttemptContext context) {
+            return ".h5";
+        }
+
+        @Override
+        public OutputWriter newInstance(String path, StructType schema, TaskAttemptContext context) {
+            try {
+                return new PartWriter(options, schema, new Path(path), context.getConfiguration());
+            } catch (IOException failure) {
+                throw new UncheckedIOException("Cannot write " + path + ": " + failure, failure);
+            }
+        }
+    }
+
     private final Path path;
-    private final int chunkRows;
-    private final BufferAllocator allocator =
-            ArrowUtils.rootAllocator().newChildAllocator("h5slab writer", 0, Long.MAX_VALUE);
+    private final Configuration hadoop;
+    private final BufferAllocator allocator;
+    private final PartFile part;
     private final ArrowWriter pending;
     private int pendingRows;
-    private @Nullable Hdf5File file;
-    private @Nullable ArrowSink sink;
+    private boolean closed;
 
-    private PartWriter(Options options, StructType schema, int partition, Path path) {
-        this.options = options;
-        this.partition = partition;
+    private PartWriter(Options options, StructType schema, Path path, Configuration hadoop) throws IOException {
         this.path = path;
-        this.chunkRows =
-                options.chunkRows() > 0 ? options.chunkRows() : Math.max(1, CHUNK_BYTES / schema.defaultSize());
-        this.pending = ArrowWriter.create(VectorSchemaRoot.create(SparkTypes.toArrow(schema), allocator));
+        this.hadoop = hadoop;
+        java.nio.file.Path workFolder = Locations.isLocal(path)
+                ? Files.createDirectories(Locations.local(path.getParent()))
+                : java.nio.file.Path.of(Utils.getLocalDir(SparkEnv.get().conf()));
+        this.allocator = ArrowUtils.rootAllocator().newChildAllocator("h5slab writer", 0, Long.MAX_VALUE);
+        this.part = new PartFile(options, schema, workFolder, allocator);
+        this.pending = ArrowWriter.create(VectorSchemaRoot.create(SparkTypes.toArrow(schema.asNullable()), allocator));
+    }
+
+    @Override
+    public String path() {
+        return path.toString();
     }
 
     @Override
     public void write(InternalRow row) {
         pending.write(row);
         pendingRows++;
-        if (pendingRows == chunkRows
+        if (pendingRows >= part.rowsToFillChunk()
                 || (pendingRows % ROWS_BETWEEN_WEIGHINGS == 0 && pending.sizeInBytes() > MAX_PENDING_BYTES)) {
             flush();
         }
@@ -68,51 +117,41 @@ final class PartWriter implements DataWriter<InternalRow> {
 
     private void flush() {
         pending.finish();
-        if (sink == null) {
-            // A small part gets a small chunk, since an unfiltered chunk is stored whole.
-            int rows = options.chunkRows() > 0 || pendingRows == 0 ? chunkRows : pendingRows;
-            file = Hdf5File.create(path, Options.forTask());
-            sink = ArrowSink.create(file, options.dataset(), pending.root().getSchema(), options.storage(rows));
+        try {
+            part.append(pending.root());
+        } catch (IOException failure) {
+            throw new UncheckedIOException("Cannot write " + path + ": " + failure, failure);
         }
-        sink.append(pending.root());
         pending.reset();
         pendingRows = 0;
     }
 
-    @Override
-    public WriterCommitMessage commit() {
-        // The first task writes even no rows, so that the folder keeps the schema.
-        if (pendingRows > 0 || partition == 0) {
-            flush();
-        }
-        if (file == null) {
-            return new Nothing();
-        }
-        file.sync();
-        file.close();
-        return new Written(partition, path.toString());
-    }
-
-    @Override
-    public void abort() throws IOException {
-        try {
-            closeFile();
-        } finally {
-            Files.deleteIfExists(path);
-        }
-    }
-
+    /** Spark closes the writer of a failed task too. */
     @Override
     public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
         try (allocator;
-                VectorSchemaRoot _ = pending.root()) {
-            closeFile();
+                VectorSchemaRoot _ = pending.root();
+                part) {
+            if (!TaskContext.get().isFailed()) {
+                flush();
+                deliver(part.finish());
+            }
+        } catch (IOException failure) {
+            throw new UncheckedIOException("Cannot write " + path + ": " + failure, failure);
         }
     }
 
-    private void closeFile() {
-        if (file != null) {
-            file.close();
+    private void deliver(java.nio.file.Path whole) throws IOException {
+        if (Locations.isLocal(path)) {
+            Files.move(whole, Locations.local(path));
+            return;
+        }
+        try (OutputStream out = path.getFileSystem(hadoop).create(path, false)) {
+            Files.copy(whole, out);
         }
     }
 }

@@ -1,8 +1,11 @@
 package dev.h5slab.spark;
 
 import java.util.Collections;
+import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
@@ -10,12 +13,13 @@ import org.apache.spark.sql.connector.read.LocalScan;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
-import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.execution.datasources.v2.FileScanBuilder;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import scala.collection.immutable.Seq;
 
-/** Takes from a query what spares reading: its columns, its limit, and a bare count. */
-final class ScanPlanner implements SupportsPushDownRequiredColumns, SupportsPushDownLimit, SupportsPushDownAggregates {
+/** Takes from a query what spares reading: its partitions, columns, filters and limit, and a bare count. */
+final class ScanPlanner extends FileScanBuilder implements SupportsPushDownLimit, SupportsPushDownAggregates {
     /** The answer to {@code count(*)}, which the files' shapes gave. */
     private record CountScan(long count, int columns) implements LocalScan {
         @Override
@@ -35,30 +39,41 @@ final class ScanPlanner implements SupportsPushDownRequiredColumns, SupportsPush
         }
     }
 
+    private final SparkSession spark;
     private final Survey survey;
-    private StructType required;
+    private final StructType stored;
     private long limit = Long.MAX_VALUE;
     private int counts;
 
-    ScanPlanner(Survey survey) {
+    ScanPlanner(SparkSession spark, Survey survey, StructType schema) {
+        super(spark, survey.listing().index(), survey.stored(schema));
+        this.spark = spark;
         this.survey = survey;
-        this.required = survey.schema();
+        this.stored = survey.stored(schema);
+        pruneColumns(schema);
     }
 
+    /** Spark evaluates whatever did not choose partitions, since a pushed filter may let further rows through. */
     @Override
-    public void pruneColumns(StructType columns) {
-        required = columns;
+    public Seq<Expression> pushFilters(Seq<Expression> filters) {
+        super.pushFilters(filters);
+        return filters.toList().filter(filter -> !partitionFilters().exists(filter::semanticEquals));
     }
 
     @Override
     public boolean pushLimit(int rows) {
+        if (!survey.options().fileSource().hasStrictFileReads()) {
+            return false;
+        }
         limit = rows;
         return true;
     }
 
     @Override
     public boolean supportCompletePushDown(Aggregation aggregation) {
-        return aggregation.groupByExpressions().length == 0
+        // Only reading tells which files will be passed over.
+        return survey.options().fileSource().hasStrictFileReads()
+                && aggregation.groupByExpressions().length == 0
                 && Stream.of(aggregation.aggregateExpressions()).allMatch(CountStar.class::isInstance);
     }
 
@@ -70,7 +85,19 @@ final class ScanPlanner implements SupportsPushDownRequiredColumns, SupportsPush
 
     @Override
     public Scan build() {
-        long rows = Math.min(limit, survey.rows());
-        return counts > 0 ? new CountScan(rows, counts) : new RowScan(survey, required, rows);
+        List<Survey.Source> sources = survey.sources(partitionFilters());
+        long rows =
+                Math.min(limit, sources.stream().mapToLong(Survey.Source::rows).reduce(0, Math::addExact));
+        if (counts > 0) {
+            return new CountScan(rows, counts);
+        }
+        var request = new FileBatches.Request(
+                survey.options(),
+                requiredSchema(),
+                stored,
+                survey.partitionSchema(),
+                List.of(pushedDataFilters()),
+                spark.sessionState().conf().caseSensitiveAnalysis());
+        return new RowScan(spark, survey.hadoop(), request, sources, rows);
     }
 }

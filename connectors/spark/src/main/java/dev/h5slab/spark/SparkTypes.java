@@ -1,6 +1,9 @@
 package dev.h5slab.spark;
 
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -10,6 +13,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.ArrowUtils;
+import scala.util.Try;
 
 /** Maps Arrow's types to Spark's, which has no unsigned integers, half floats or fixed sizes, and back. */
 final class SparkTypes {
@@ -19,7 +23,7 @@ final class SparkTypes {
 
     static StructType of(List<Field> fields) {
         return new StructType(fields.stream()
-                .map(field -> DataTypes.createStructField(field.getName(), of(field), false))
+                .map(field -> DataTypes.createStructField(field.getName(), of(field), field.isNullable()))
                 .toArray(StructField[]::new));
     }
 
@@ -30,7 +34,9 @@ final class SparkTypes {
                 real.getPrecision() == FloatingPointPrecision.DOUBLE ? DataTypes.DoubleType : DataTypes.FloatType;
             case ArrowType.FixedSizeBinary _ -> DataTypes.BinaryType;
             case ArrowType.List _, ArrowType.FixedSizeList _ ->
-                DataTypes.createArrayType(of(field.getChildren().getFirst()), false);
+                DataTypes.createArrayType(
+                        of(field.getChildren().getFirst()),
+                        field.getChildren().getFirst().isNullable());
             case ArrowType.Struct _ -> of(field.getChildren());
             default -> ArrowUtils.fromArrowField(field);
         };
@@ -44,6 +50,24 @@ final class SparkTypes {
             case Long.SIZE -> DataTypes.LongType;
             default -> UINT64;
         };
+    }
+
+    /** Tells whether two schemas have the same columns and types, in any order and whichever may be null. */
+    static boolean agree(StructType one, StructType other, boolean caseSensitive) {
+        Comparator<StructField> byName = Comparator.comparing(
+                StructField::name, String.CASE_INSENSITIVE_ORDER.thenComparing(Comparator.naturalOrder()));
+        var left = new StructType(Stream.of(one.fields()).sorted(byName).toArray(StructField[]::new));
+        var right = new StructType(Stream.of(other.fields()).sorted(byName).toArray(StructField[]::new));
+        return caseSensitive
+                ? DataType.equalsIgnoreNullability(left, right)
+                : DataType.equalsIgnoreCaseAndNullability(left, right);
+    }
+
+    /** Returns the schema with the columns of both, by Spark's rules, or nothing if a column's types differ. */
+    static Optional<StructType> merge(StructType one, StructType other, boolean caseSensitive) {
+        // A file may have names that differ only in case, and those must not be merged into one.
+        boolean exact = caseSensitive || agree(one, other, true);
+        return Optional.ofNullable(Try.apply(() -> one.merge(other, exact)).getOrElse(() -> null));
     }
 
     static Schema toArrow(StructType schema) {

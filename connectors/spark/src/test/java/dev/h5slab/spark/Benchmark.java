@@ -19,6 +19,7 @@ import dev.h5slab.view.View;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.DoubleSummaryStatistics;
@@ -97,7 +98,9 @@ final class Benchmark {
         writeHdf5(compound, columns, fileRows);
         Path written = dir.resolve("written");
         load(spark, COMPOUND, compound).coalesce(1).write().parquet(written.toString());
-        Files.move(Locations.within(written).getFirst(), parquet);
+        try (DirectoryStream<Path> parts = Files.newDirectoryStream(written, "part-*")) {
+            Files.move(parts.iterator().next(), parquet);
+        }
         for (Path first : List.of(compound, columns, parquet)) {
             for (int copy = 1; copy < FILES; copy++) {
                 Files.copy(first, first.resolveSibling(Integer.toString(copy)));

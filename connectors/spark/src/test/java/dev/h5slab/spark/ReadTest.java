@@ -15,8 +15,6 @@ import dev.h5slab.Node;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.view.View;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -155,7 +153,7 @@ class ReadTest extends SparkCase {
         }
         Dataset<Row> table = reader("/").schema("small byte, large byte").load(dir.toString());
         assertThat(rows(table.select("small"))).containsExactly("1");
-        assertThatThrownBy(() -> rows(table)).hasMessageContaining("1000");
+        assertThatThrownBy(() -> rows(table)).hasStackTraceContaining("1000");
     }
 
     @Test
@@ -174,19 +172,7 @@ class ReadTest extends SparkCase {
     void aFileThatShrankIsAnError() throws IOException {
         Dataset<Row> table = reader("n").load(write("a.h5", new int[] {1, 2}).toString());
         write("a.h5", new int[] {1});
-        assertThatThrownBy(() -> rows(table)).hasMessageContaining("a.h5 has changed since it was loaded");
-    }
-
-    @Test
-    void aUrlIsRefused() throws IOException {
-        try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            for (String scheme : List.of("hdfs", "s3a", "http", "file")) {
-                String url = scheme + "://127.0.0.1:" + server.getLocalPort() + "/a.h5";
-                assertThatIllegalArgumentException()
-                        .isThrownBy(() -> reader("n").load(url))
-                        .withMessageStartingWith("libhdf5 cannot open " + url);
-            }
-        }
+        assertThatThrownBy(() -> rows(table)).hasStackTraceContaining("a.h5 has changed since it was loaded");
     }
 
     @Test

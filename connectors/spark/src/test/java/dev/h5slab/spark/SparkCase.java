@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.UUID;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -17,6 +18,7 @@ abstract class SparkCase {
     static final SparkSession SPARK = Loopback.builder()
             .master("local[2,2]")
             .config("spark.sql.shuffle.partitions", 2)
+            .config("spark.sql.warehouse.dir", "target/warehouse-" + UUID.randomUUID())
             .getOrCreate();
 
     @TempDir

@@ -10,16 +10,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.FilterFunction;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.connector.write.DataWriter;
-import org.apache.spark.sql.connector.write.WriterCommitMessage;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.junit.jupiter.api.Test;
 
 class WriteTest extends SparkCase {
@@ -31,6 +28,14 @@ class WriteTest extends SparkCase {
     private List<String> listing() throws IOException {
         try (Stream<Path> files = Files.list(dir)) {
             return files.map(file -> file.getFileName().toString().replaceAll("-[0-9a-f-]{36}\\.h5", ".h5"))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    private List<Path> parts() throws IOException {
+        try (Stream<Path> files = Files.walk(dir)) {
+            return files.filter(file -> file.toString().endsWith(".h5"))
                     .sorted()
                     .toList();
         }
@@ -57,7 +62,7 @@ class WriteTest extends SparkCase {
                         "id", "concat('α', id) AS s", "id = 2 AS b", "array(id, 7) AS a", "struct(id / 2 AS x) AS p");
         writer(table, "append").option("compression", "zstd").save(dir.toString());
         assertThat(listing()).containsExactly("_SUCCESS", "part-00000.h5", "part-00001.h5");
-        try (Hdf5File file = Hdf5File.open(Locations.within(dir).getLast())) {
+        try (Hdf5File file = Hdf5File.open(parts().getLast())) {
             assertThat(file.dataset("/T/rows").readValues())
                     .containsExactly(
                             Map.of("id", 2L, "s", "α2", "b", true, "a", List.of(2L, 7L), "p", Map.of("x", 1.0)),
@@ -78,7 +83,7 @@ class WriteTest extends SparkCase {
         writer(SPARK.range(0, 3, 1, 1), "append").save(dir.toString());
         assertThatThrownBy(() ->
                         writer(failing(2), "overwrite").option("chunkRows", 8).save(dir.toString()))
-                .hasMessageContaining("A planned failure");
+                .hasStackTraceContaining("A planned failure");
         assertThat(listing()).containsExactly("_SUCCESS", "part-00000.h5");
         assertThat(summary()).containsExactly("3|3");
     }
@@ -86,13 +91,11 @@ class WriteTest extends SparkCase {
     @Test
     void aCommitThatFailsMidwayIsUndone() throws IOException {
         writer(SPARK.range(0, 3, 1, 1), "append").save(dir.toString());
-        var options = Options.of(new CaseInsensitiveStringMap(Map.of("path", dir.toString(), "dataset", "/T/rows")));
-        var write = new FolderWrite(options, StructType.fromDDL("id long"), true);
-        DataWriter<InternalRow> first = write.createBatchWriterFactory(() -> 2).createWriter(0, 0);
-        WriterCommitMessage[] messages = {first.commit(), new PartWriter.Written(1, dir + "/_lost.h5")};
-        first.close();
-        assertThatThrownBy(() -> write.commit(messages)).hasMessageContaining("_lost.h5");
-        write.abort(messages);
+        var folder = new org.apache.hadoop.fs.Path(dir.toUri());
+        try (var staging = new Staging(folder.getFileSystem(new Configuration()), folder)) {
+            List<String> old = List.of(staging.present().getFirst(), "lost.h5");
+            assertThatThrownBy(() -> staging.commit(old)).hasMessageContaining("lost.h5");
+        }
         assertThat(listing()).containsExactly("_SUCCESS", "part-00000.h5");
         assertThat(summary()).containsExactly("3|3");
     }
@@ -129,7 +132,7 @@ class WriteTest extends SparkCase {
         Dataset<Long> ids = SPARK.range(0, 3, 1, 1);
         assertThatThrownBy(() ->
                         writer(ids.selectExpr("nullif(id, 1) AS gap"), "append").save(dir.toString()))
-                .hasMessageContaining("The column \"gap\" in row 1 of the batch is null");
+                .hasStackTraceContaining("The column \"gap\" in row 1 of the batch is null");
         assertThatThrownBy(() -> writer(ids.selectExpr("current_date() AS day"), "append")
                         .save(dir.toString()))
                 .hasMessageContaining("The column day holds Date");
@@ -137,5 +140,70 @@ class WriteTest extends SparkCase {
                         () -> writer(ids, "append").option("compression", "zip").save(dir.toString()))
                 .hasMessageContaining("not zip");
         assertThat(listing()).isEmpty();
+    }
+
+    @Test
+    void theDefaultModeAndIgnoreLeaveAFolderThatExists() {
+        String folder = dir.resolve("new").toString();
+        SPARK.range(3).write().format("h5slab").option("dataset", "/T/rows").save(folder);
+        assertThatThrownBy(() -> writer(SPARK.range(5), "errorifexists").save(folder))
+                .isInstanceOf(AnalysisException.class)
+                .hasMessageContaining("PATH_ALREADY_EXISTS");
+        writer(SPARK.range(5), "ignore").save(folder);
+        assertThat(summary()).containsExactly("3|3");
+        writer(SPARK.range(5), "ignore").save(dir.resolve("other").toString());
+        assertThat(summary()).containsExactly("8|13");
+    }
+
+    @Test
+    void partitionsAreFoldersThatAnOverwriteReplacesAllOrDynamically() throws IOException {
+        Dataset<Row> table = SPARK.range(0, 4, 1, 1).selectExpr("id", "array('a b', '1:2%/', null, 'a b')[id] AS key");
+        writer(table, "append").partitionBy("key").save(dir.toString());
+        assertThat(listing())
+                .containsExactly("_SUCCESS", "key=1%3A2%25%2F", "key=__HIVE_DEFAULT_PARTITION__", "key=a b");
+        assertThat(rows(reader("/T/rows").load(dir.toString()).orderBy("id"))).isEqualTo(rows(table));
+        Dataset<Row> later = SPARK.sql("SELECT 10L AS id, 'a b' AS key");
+        writer(later, "overwrite")
+                .partitionBy("key")
+                .option("partitionOverwriteMode", "dynamic")
+                .save(dir.toString());
+        assertThat(summary()).containsExactly("3|13");
+        writer(later, "overwrite").partitionBy("key").save(dir.toString());
+        assertThat(listing()).containsExactly("_SUCCESS", "key=a b");
+        assertThat(summary()).containsExactly("1|10");
+    }
+
+    @Test
+    void aTasksFilesKeepTheirOrder() {
+        writer(SPARK.range(0, 5, 1, 1), "overwrite")
+                .option("maxRecordsPerFile", 2)
+                .save(dir.toString());
+        assertThat(rows(reader("/T/rows").load(dir.toString()).select("id", "_row")))
+                .containsExactly("0|0", "1|1", "2|0", "3|1", "4|0");
+        writer(SPARK.range(2), "overwrite").save(dir.toString());
+        assertThat(summary()).containsExactly("2|1");
+    }
+
+    @Test
+    void aSavedTableTakesEveryModeAndInserts() {
+        Dataset<Row> table = SPARK.range(0, 4, 1, 1).selectExpr("id", "int(id % 2) AS side");
+        try {
+            writer(table, "errorifexists").partitionBy("side").saveAsTable("saved");
+            assertThatThrownBy(() -> writer(table, "errorifexists").saveAsTable("saved"))
+                    .hasMessageContaining("ALREADY_EXISTS");
+            writer(table, "ignore").saveAsTable("saved");
+            writer(table.limit(1), "append").partitionBy("side").saveAsTable("saved");
+            SPARK.sql("INSERT OVERWRITE saved PARTITION (side = 1) VALUES (7)");
+            SPARK.sql("INSERT INTO saved VALUES (8, 2)");
+            assertThat(rows(SPARK.table("saved").orderBy("id"))).containsExactly("0|0", "0|0", "2|0", "7|1", "8|2");
+            assertThat(rows(SPARK.sql("SELECT _row FROM saved WHERE id = 2"))).containsExactly("1");
+            writer(SPARK.range(2), "overwrite").saveAsTable("saved");
+            assertThat(rows(SPARK.table("saved"))).containsExactly("0", "1");
+            SPARK.sql("DROP TABLE saved");
+            SPARK.sql("CREATE TABLE saved (id long) USING h5slab OPTIONS (dataset 't')");
+            assertThat(rows(SPARK.table("saved"))).isEmpty();
+        } finally {
+            SPARK.sql("DROP TABLE IF EXISTS saved");
+        }
     }
 }
