@@ -4,10 +4,12 @@ H5py.java makes the arguments. Each verb's function does what is not timed, and 
 a function that digests its result as Digests.java does.
 """
 
+import resource
 import statistics
 import sys
 import time
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,7 +22,7 @@ except ImportError:
 
 DATASET = "data"
 BATCH = 65536
-CACHE = {"rdcc_nbytes": 32 << 20, "rdcc_nslots": 100_003}
+CACHE_SLOTS = 100_003
 TYPES = {
     "UINT8": "u1",
     "UINT16": "<u2",
@@ -38,11 +40,16 @@ def lengths(text):
     return tuple(int(length) for length in text.split(",") if length)
 
 
+def open_file(job: SimpleNamespace, mode: str = "r") -> h5py.File:
+    return h5py.File(job.file, mode, rdcc_nbytes=int(job.cache), rdcc_nslots=CACHE_SLOTS)
+
+
 def allocate(job, count=1):
     """Returns count of the job's regions, their shape, and the part of one that is not gaps (None for all)."""
     element, shape, pitch = job.memory.split(":")
     shape = lengths(shape)
     memory = np.zeros((count, *shape[:-1], int(pitch)), TYPES[element])
+    memory.view("u1").fill(0)  # So that a first read does not pay for mapping the pages.
     return memory, shape, np.s_[..., : shape[-1]] if int(pitch) != shape[-1] else None
 
 
@@ -62,7 +69,7 @@ def digest(memory):
 def read(job):
     origins = np.loadtxt(job.origins, "i8", delimiter=",", ndmin=2).tolist()
     memory, shape, part = allocate(job, len(origins))
-    dataset = h5py.File(job.file, **(CACHE if len(origins) > 1 else {}))[DATASET]
+    dataset = open_file(job)[DATASET]
     steps = (1, int(job.step), int(job.step))[: len(shape)]
     selections = [tuple(slice(o, o + n * s, s) for o, n, s in zip(origin, shape, steps)) for origin in origins]
 
@@ -73,13 +80,13 @@ def read(job):
         for i, selection in enumerate(selections):
             memory[i] = dataset[selection]
 
-    return sliced if np.prod(shape) < 1000 else direct, lambda _: digest(memory)
+    return sliced if np.prod(shape) < 1000 or len(origins) > 1 else direct, lambda _: digest(memory)
 
 
 def points(job):
     coordinates = np.loadtxt(job.origins, "u8", delimiter=",", ndmin=2)
     (memory,), shape, _ = allocate(job)
-    dataset = h5py.File(job.file, **CACHE)[DATASET]
+    dataset = open_file(job)[DATASET]
     memory_space, file_space = h5py.h5s.create_simple(shape), dataset.id.get_space()
 
     def run():
@@ -99,7 +106,7 @@ def write(job):
     memory, shape, part = load(job)
 
     def run():
-        with h5py.File(job.file, "w") as file:
+        with open_file(job, "w") as file:
             create(file, job, shape).write_direct(memory, part)
 
     return run, lambda _: "written"
@@ -109,7 +116,7 @@ def append(job):
     memory, _, _ = load(job)
 
     def run():
-        with h5py.File(job.file, "w") as file:
+        with open_file(job, "w") as file:
             dataset = create(file, job, (0,))
             for first in range(0, len(memory), BATCH):
                 batch = memory[first : first + BATCH]
@@ -121,7 +128,7 @@ def append(job):
 
 def records(job):
     """Sums columns of batches with NumPy, since no user of h5py would make an object of each row."""
-    dataset = h5py.File(job.file)[DATASET]
+    dataset = open_file(job)[DATASET]
 
     def run():
         total = 0
@@ -142,11 +149,22 @@ def find(job):
             if isinstance(node, h5py.Dataset) and any("att" in name for name in node.attrs):
                 found.append("/" + path)
 
-        with h5py.File(job.file) as file:
+        with open_file(job) as file:
             file.visititems(visit)
         return found
 
     return run, lambda found: digest(np.frombuffer("\n".join(sorted(found)).encode(), "u1"))
+
+
+def small_files(job: SimpleNamespace) -> tuple[Callable[[], int], Callable[[int], str]]:
+    paths = [Path(job.folder, f"{i}.h5") for i in range(int(job.count))]
+
+    def one(path: Path) -> int:
+        with h5py.File(path) as file:
+            dataset = file[DATASET]
+            return int(dataset[()].sum() + dataset.attrs[job.label])
+
+    return lambda: sum(map(one, paths)), str
 
 
 def repeat(operation, seconds, output):
@@ -166,8 +184,11 @@ def main(verb, *arguments):
     if verb == "versions":
         print(f"h5py {h5py.__version__} with libhdf5 {h5py.version.hdf5_version} and hdf5plugin {hdf5plugin.version}")
         return
+    # libhdf5 keeps every source of a virtual dataset open.
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 10_240), most))
     job = SimpleNamespace(**dict(argument.split("=", 1) for argument in arguments))
-    prepare = {each.__name__: each for each in (read, points, write, append, records, find)}[verb]
+    prepare = {each.__name__: each for each in (read, points, write, append, records, find, small_files)}[verb]
     operation, summarise = prepare(job)
     output = Path(job.file) if prepare in (write, append) else None
     if float(job.warm_up) > 0:

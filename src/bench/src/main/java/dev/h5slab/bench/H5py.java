@@ -1,8 +1,10 @@
 package dev.h5slab.bench;
 
 import dev.h5slab.bench.job.Job;
+import dev.h5slab.bench.job.Peer;
 import dev.h5slab.bench.job.Region;
-import dev.h5slab.bench.job.Workloads;
+import dev.h5slab.bench.job.Task;
+import dev.h5slab.bench.job.Workload;
 import dev.h5slab.space.Shape;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,7 +32,7 @@ final class H5py {
     String versions() throws InterruptedException {
         if (versions == null) {
             try {
-                String printed = Processes.output(command("versions"));
+                String printed = Processes.output(command(List.of("versions")));
                 versions = printed.isEmpty() ? ABSENT : printed;
             } catch (IOException _) {
                 versions = ABSENT;
@@ -48,27 +50,27 @@ final class H5py {
         return List.of(python, "-c", program, file.toString());
     }
 
-    Outcome time(Job job, double warmUp, double seconds) throws IOException, InterruptedException {
+    Outcome time(Workload workload, Peer peer, double warmUp, double seconds) throws IOException, InterruptedException {
         if (isAbsent()) {
             return Outcome.without(ABSENT);
         }
-        List<String> command = describe(job);
-        command.addAll(List.of("warm_up=" + warmUp, "seconds=" + seconds));
-        String[] printed = Processes.output(command).split("\t", 2);
-        return new Outcome(Double.parseDouble(printed[0]), printed[1], 0);
+        List<String> command = command(
+                workload.job() instanceof Task task ? task.python(peer, this::describe) : describe(workload.job()));
+        command.addAll(List.of("cache=" + workload.chunkCache(), "warm_up=" + warmUp, "seconds=" + seconds));
+        return Outcome.parse(Processes.output(command));
     }
 
     private List<String> describe(Job job) throws IOException {
         return switch (job) {
             case Job.Read read ->
-                command(
+                List.of(
                         "read",
                         "file=" + read.input().file(),
                         "origins=" + save(read.origins()),
                         "step=" + read.step(),
                         "memory=" + describe(read.memory()));
             case Job.Points points ->
-                command(
+                List.of(
                         "points",
                         "file=" + points.input().file(),
                         "origins=" + save(points.points()),
@@ -76,14 +78,15 @@ final class H5py {
             case Job.Write write -> describe("write", write);
             case Job.Append append -> describe("append", append.table());
             case Job.Records records ->
-                command("records", "file=" + records.input().file());
-            case Job.Find find -> command("find", "file=" + find.file());
+                List.of("records", "file=" + records.input().file());
+            case Job.Find find -> List.of("find", "file=" + find.file());
+            case Task task -> task.python(Peer.H5PY, this::describe);
         };
     }
 
     private List<String> describe(String verb, Job.Write job) {
         Shape chunk = job.chunk();
-        return command(
+        return List.of(
                 verb,
                 "file=" + job.file(),
                 "source=" + job.source(),
@@ -107,10 +110,10 @@ final class H5py {
         return Files.write(workloads.scratch("origins.csv"), lines);
     }
 
-    private List<String> command(String... arguments) {
+    private List<String> command(List<String> arguments) {
         var command = new ArrayList<>(
                 List.of(python, Processes.HOME.resolve("h5py_peer.py").toString()));
-        command.addAll(List.of(arguments));
+        command.addAll(arguments);
         return command;
     }
 }

@@ -7,7 +7,7 @@ import dev.h5slab.bench.job.Codec;
 import dev.h5slab.bench.job.Job;
 import dev.h5slab.bench.job.Peer;
 import dev.h5slab.bench.job.Sources;
-import dev.h5slab.bench.job.Workloads;
+import dev.h5slab.bench.job.Task;
 import dev.h5slab.storage.FileOptions;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -18,18 +18,15 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 
 /** Makes the files that a job needs, unless an earlier run left them. */
-final class Inputs {
-    private interface Writer {
-        void write(Path file) throws IOException;
-    }
-
+final class Inputs implements Task.InputFiles {
     private final Workloads workloads;
 
     Inputs(Workloads workloads) {
         this.workloads = workloads;
     }
 
-    void provide(Job job) throws IOException {
+    @Override
+    public void provide(Job job) throws IOException {
         switch (job) {
             case Job.Read read -> dataset(read.input());
             case Job.Points points -> dataset(points.input());
@@ -37,17 +34,19 @@ final class Inputs {
             case Job.Write write -> source(write);
             case Job.Append append -> source(append.table());
             case Job.Find find -> make(find.file(), file -> DirectFiles.writeTree(file, find.datasets()));
+            case Task task -> task.provide(this);
         }
     }
 
     /** libhdf5 writes what it can. It has no plugins, so h5slab writes the rest, which h5py or jHDF then confirm. */
-    void dataset(Job.Write input) throws IOException {
+    private void dataset(Job.Write input) throws IOException {
         source(input);
         make(input.file(), file -> {
             try (var arena = Arena.ofConfined()) {
                 boolean needsPlugin = input.codec() == Codec.ZSTD || input.codec() == Codec.BSLZ4;
-                Contender writer =
-                        needsPlugin ? new H5slabContender(FileOptions.defaults(), arena) : Contender.of(Peer.LIBHDF5);
+                Contender writer = needsPlugin
+                        ? new H5slabContender(FileOptions.defaults(), arena)
+                        : Contender.of(Peer.LIBHDF5, 0);
                 writer.write(input.into(file)).operation().run();
             }
         });
@@ -61,18 +60,22 @@ final class Inputs {
         }
     }
 
-    private static void make(Path file, Writer writer) throws IOException {
+    @Override
+    public void make(Path file, Task.Writer writer) throws IOException {
         if (Files.exists(file)) {
             return;
         }
         System.err.println("Writing " + file);
         Files.createDirectories(file.getParent());
-        Path partial = file.resolveSibling("partial");
+        Path partial = Files.createTempDirectory(file.getParent(), "partial").resolve(file.getFileName());
         writer.write(partial);
-        // Otherwise the disk would be busy with it during a measurement.
-        try (var channel = FileChannel.open(partial, StandardOpenOption.WRITE)) {
-            channel.force(true);
+        if (Files.isRegularFile(partial)) {
+            // Otherwise the disk would be busy with it during a measurement.
+            try (var channel = FileChannel.open(partial, StandardOpenOption.WRITE)) {
+                channel.force(true);
+            }
         }
         Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+        Files.delete(partial.getParent());
     }
 }

@@ -4,7 +4,6 @@ import dev.h5slab.bench.job.Codec;
 import dev.h5slab.bench.job.Job;
 import dev.h5slab.bench.job.Peer;
 import dev.h5slab.bench.job.Workload;
-import dev.h5slab.bench.job.Workloads;
 import dev.h5slab.bench.report.Chart;
 import dev.h5slab.bench.report.Line;
 import dev.h5slab.bench.report.Measure;
@@ -15,6 +14,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 
@@ -27,6 +27,7 @@ public final class Main {
     private final Workloads workloads;
     private final H5py h5py;
     private final Timer timer;
+    private final ColdTimer coldTimer;
     private final Report report = new Report();
 
     private Main(Settings settings) {
@@ -34,6 +35,7 @@ public final class Main {
         this.workloads = new Workloads(Processes.HOME.resolve("target").toAbsolutePath(), settings.scale);
         this.h5py = new H5py(settings.python, workloads);
         this.timer = new Timer(settings, workloads, h5py);
+        this.coldTimer = new ColdTimer(settings, h5py);
     }
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
@@ -63,7 +65,7 @@ public final class Main {
 
     private void list() {
         for (Workload workload : workloads.all()) {
-            String group = workload.group().name().toLowerCase(Locale.ROOT);
+            String group = workload.group().label();
             System.out.printf("%-18s %-8s %s%n", workload.name(), group, workload.description());
         }
         Scaling.NAMES.forEach(name -> System.out.printf("%-18s scaling%n", name));
@@ -90,24 +92,25 @@ public final class Main {
 
     private List<String> expand(String name) {
         return switch (name) {
-            case "main" -> namesIn(Workload.Group.MAIN);
-            case "general" -> namesIn(Workload.Group.GENERAL);
+            case "targets" -> namesIn(Workload.Group::hasTargets);
             case "scaling" -> Scaling.NAMES;
             case "all" ->
-                Stream.of("main", "general", "scaling")
+                Stream.of("targets", "general", "scaling")
                         .flatMap(group -> expand(group).stream())
                         .toList();
-            default ->
-                List.of(
-                        Scaling.NAMES.contains(name)
-                                ? name
-                                : workloads.named(name).name());
+            default -> {
+                if (Scaling.NAMES.contains(name)) {
+                    yield List.of(name);
+                }
+                List<String> members = namesIn(group -> group.label().equals(name));
+                yield members.isEmpty() ? List.of(workloads.named(name).name()) : members;
+            }
         };
     }
 
-    private List<String> namesIn(Workload.Group group) {
+    private List<String> namesIn(Predicate<Workload.Group> groups) {
         return workloads.all().stream()
-                .filter(workload -> workload.group() == group)
+                .filter(workload -> groups.test(workload.group()))
                 .map(Workload::name)
                 .toList();
     }
@@ -118,10 +121,10 @@ public final class Main {
             case "callers" -> scaling.callers();
             case "memory" -> scaling.memory();
             case "stream" -> scaling.stream();
-            case Launch.NAME -> new Launch(settings, workloads, h5py, report).run();
+            case "operations" -> scaling.operations();
             case "growth" -> {
                 scaling.growth();
-                for (String large : namesIn(Workload.Group.GROWTH)) {
+                for (String large : namesIn(Workload.Group.GROWTH::equals)) {
                     if (large.endsWith("-10x")) {
                         compare(workloads.named(large));
                     }
@@ -132,14 +135,25 @@ public final class Main {
     }
 
     private void compare(Workload workload) throws IOException, InterruptedException {
-        Outcome h5slab = timer.h5slab(workload);
+        boolean cold = workload.group() == Workload.Group.FIRST;
+        timer.prepare(workload);
+        Outcome h5slab = cold ? coldTimer.h5slab(workload) : timer.h5slab(workload);
+        if (workload.name().equals(Workloads.LAUNCH)) {
+            report.add(new Measure(
+                    workload.name(),
+                    "Launch of a JVM that reads nothing",
+                    coldTimer.emptyJvm().millis(),
+                    "ms",
+                    ""));
+        }
         if (!h5slab.isTimed()) {
             report.fail(workload.name() + ": h5slab " + h5slab.text());
         } else if (settings.alone) {
             report.add(new Measure(workload.name(), workload.description(), h5slab.millis(), "ms", ""));
         }
         for (Peer peer : settings.peersOf(workload)) {
-            Outcome outcome = timer.peer(workload, peer).checkedAgainst(h5slab);
+            Outcome outcome =
+                    (cold ? coldTimer.peer(workload, peer) : timer.peer(workload, peer)).checkedAgainst(h5slab);
             String note = outcome.isTimed() ? "" : outcome.text();
             report.add(new Line(workload.name(), peer.label(), outcome.millis(), h5slab.millis(), note));
             boolean compresses = workload.job() instanceof Job.Write write && write.codec() != Codec.NONE;

@@ -13,6 +13,12 @@ record Outcome(double millis, String text, long fileBytes) {
         return without("failed: " + cause.getMessage());
     }
 
+    /** Reads the line of a process that timed itself: the milliseconds, a tab and the digest. */
+    static Outcome parse(String line) {
+        String[] printed = line.split("\t", 2);
+        return new Outcome(Double.parseDouble(printed[0]), printed[1], 0);
+    }
+
     boolean isTimed() {
         return !Double.isNaN(millis);
     }

@@ -2,10 +2,12 @@ package dev.h5slab.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Starts the processes that JMH does not. */
@@ -21,11 +23,23 @@ final class Processes {
     private Processes() {}
 
     static List<String> java(List<String> options, Class<?> main, Object... arguments) {
+        return java(System.getProperty("java.class.path"), options, main, arguments);
+    }
+
+    /** Returns this JVM's class path with only the jars whose names match. */
+    static String classPath(String jars) {
+        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                .filter(entry ->
+                        !entry.endsWith(".jar") || new File(entry).getName().matches(jars))
+                .collect(Collectors.joining(File.pathSeparator));
+    }
+
+    static List<String> java(String classPath, List<String> options, Class<?> main, Object... arguments) {
         var command = new ArrayList<String>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(JVM_OPTIONS);
         command.addAll(options);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        command.addAll(List.of("-cp", classPath, main.getName()));
         Stream.of(arguments).map(String::valueOf).forEach(command::add);
         return command;
     }

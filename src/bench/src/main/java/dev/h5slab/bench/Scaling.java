@@ -3,7 +3,6 @@ package dev.h5slab.bench;
 import dev.h5slab.bench.job.Job;
 import dev.h5slab.bench.job.Region;
 import dev.h5slab.bench.job.Workload;
-import dev.h5slab.bench.job.Workloads;
 import dev.h5slab.bench.report.Measure;
 import dev.h5slab.bench.report.Report;
 import java.io.IOException;
@@ -13,7 +12,7 @@ import java.util.stream.Stream;
 
 /** Measures how h5slab's time and memory change with threads, callers and size. */
 final class Scaling {
-    static final List<String> NAMES = List.of("threads", "callers", "growth", "memory", "stream", Launch.NAME);
+    static final List<String> NAMES = List.of("threads", "callers", "growth", "memory", "stream", "operations");
 
     private final Settings settings;
     private final Workloads workloads;
@@ -76,6 +75,17 @@ final class Scaling {
             report.add(new Measure("stream", "Appending" + which, numbers[0], "s", ""));
             report.add(new Measure("stream", "Scanning" + which, numbers[1], "s", ""));
             report.add(new Measure("stream", "Peak native memory of both, for" + which, numbers[2], "MiB", ""));
+        }
+    }
+
+    void operations() throws IOException, InterruptedException {
+        timer.clearScratch();
+        List<String> command =
+                Processes.java(settings.jvmOptions, OperationGrowth.class, workloads.scratch(""), workloads.scale());
+        for (String line : Processes.output(command).split("\n", -1)) {
+            String[] printed = line.split("\t", -1);
+            String what = "%s, %s against a tenth as many (%s ms)".formatted(printed[0], printed[1], printed[3]);
+            report.add(new Measure("scaling", what, Double.parseDouble(printed[2]), "x", "about 10"));
         }
     }
 

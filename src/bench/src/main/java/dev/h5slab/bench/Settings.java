@@ -18,7 +18,8 @@ import picocli.CommandLine.Parameters;
 final class Settings {
     @Parameters(
             paramLabel = "WORKLOAD",
-            description = "Workloads, or the groups main (the default), general, scaling and all.")
+            description =
+                    "Workloads, or the groups main (the default), first, targets, general, scaling and all. See --list.")
     List<String> names = new ArrayList<>();
 
     @Option(names = "--list", description = "List the workloads.")
@@ -37,7 +38,8 @@ final class Settings {
             names = "--peers",
             split = ",",
             paramLabel = "PEER",
-            description = "Some of libhdf5, jni, jhdf and h5py. Default: all for main, libhdf5 for the rest.")
+            description =
+                    "Some of libhdf5, jni, jhdf and h5py. Default: all for main and launch, the target's for the rest.")
     List<Peer> peers = new ArrayList<>();
 
     @Option(names = "--alone", description = "Run h5slab without a peer, and so without a check.")
@@ -79,8 +81,9 @@ final class Settings {
         if (!peers.isEmpty()) {
             return peers;
         }
-        return targetOnly || workload.group() != Workload.Group.MAIN
-                ? List.of(workload.peer())
-                : List.of(Peer.values());
+        if (!targetOnly && workload.name().equals(Workloads.LAUNCH)) {
+            return List.of(Peer.JNI, Peer.JHDF, Peer.H5PY);
+        }
+        return targetOnly || workload.group() != Workload.Group.MAIN ? List.of(workload.peer()) : Peer.LIBRARIES;
     }
 }

@@ -2,12 +2,12 @@ package dev.h5slab.bench;
 
 import dev.h5slab.bench.contender.Contender;
 import dev.h5slab.bench.contender.H5slabContender;
-import dev.h5slab.bench.contender.Trial;
-import dev.h5slab.bench.contender.UnableException;
 import dev.h5slab.bench.job.Job;
 import dev.h5slab.bench.job.Peer;
+import dev.h5slab.bench.job.Task;
+import dev.h5slab.bench.job.Trial;
+import dev.h5slab.bench.job.UnableException;
 import dev.h5slab.bench.job.Workload;
-import dev.h5slab.bench.job.Workloads;
 import dev.h5slab.storage.FileOptions;
 import dev.h5slab.storage.TransferOptions;
 import java.io.IOException;
@@ -63,10 +63,8 @@ public class Timed {
         return workloads.scratch("copy.h5");
     }
 
-    /** The smaller of two sizes would fit in the chunk cache, so growth is measured without one. */
     static FileOptions options(Workload workload) {
-        FileOptions defaults = FileOptions.defaults();
-        return workload.group() == Workload.Group.GROWTH ? defaults.withChunkCache(0) : defaults;
+        return FileOptions.defaults().withChunkCache(workload.chunkCache());
     }
 
     @Setup
@@ -81,7 +79,7 @@ public class Timed {
         output = workloads.output();
         writes = job instanceof Job.Write || job instanceof Job.Append;
         try {
-            trial = contender(chosen).prepare(job);
+            trial = trial(chosen, job);
         } catch (UnableException e) {
             Files.writeString(outcome, String.valueOf(e.getMessage()));
             throw e;
@@ -89,16 +87,21 @@ public class Timed {
     }
 
     @SuppressWarnings("MustBeClosedChecker") // finish closes it
-    private Contender contender(Workload chosen) {
+    private Trial trial(Workload chosen, Job job) {
         if (!contender.equals(H5SLAB)) {
-            return Contender.of(Peer.valueOf(contender.toUpperCase(Locale.ROOT)));
+            Peer peer = Peer.valueOf(contender.toUpperCase(Locale.ROOT));
+            return job instanceof Task task
+                    ? task.peer(peer, chosen.chunkCache())
+                    : Contender.of(peer, chosen.chunkCache()).prepare(job);
         }
         FileOptions options = options(chosen);
         if (parallelism > 0) {
             options = options.withTransfer(TransferOptions.defaults().withParallelism(parallelism));
         }
         arena = Arena.ofConfined();
-        return new H5slabContender(options, arena);
+        return job instanceof Task task
+                ? task.h5slab(options, arena)
+                : new H5slabContender(options, arena).prepare(job);
     }
 
     /** Freeing the last file's pages is no part of writing the next. */

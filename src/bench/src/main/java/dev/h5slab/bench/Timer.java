@@ -1,12 +1,11 @@
 package dev.h5slab.bench;
 
 import dev.h5slab.bench.contender.DirectFiles;
-import dev.h5slab.bench.job.Codec;
 import dev.h5slab.bench.job.Digests;
 import dev.h5slab.bench.job.Job;
 import dev.h5slab.bench.job.Peer;
+import dev.h5slab.bench.job.UnableException;
 import dev.h5slab.bench.job.Workload;
-import dev.h5slab.bench.job.Workloads;
 import dev.h5slab.storage.TransferOptions;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,10 +24,8 @@ import org.openjdk.jmh.runner.options.TimeValue;
 
 /** Times one contender on one workload, in a new process. */
 final class Timer {
-    /** Warm-up for each second measured. Java code needs longer than calls of a C library do. */
-    private static final double JAVA_WARM_UP = 4;
-
-    private static final double NATIVE_WARM_UP = 0.4;
+    /** The seconds of warm-up for each second measured, which are the same for every contender. */
+    private static final double WARM_UP = 4;
 
     private final Settings settings;
     private final Workloads workloads;
@@ -55,7 +52,7 @@ final class Timer {
             if (callers > 1 && workload.job() instanceof Job.Read read) {
                 Files.copy(read.input().file(), Timed.copy(workloads));
             }
-            ChainedOptionsBuilder options = options(workload, Timed.H5SLAB, JAVA_WARM_UP)
+            ChainedOptionsBuilder options = options(workload, Timed.H5SLAB)
                     .param("parallelism", Integer.toString(threads))
                     .threads(callers)
                     .jvmArgsAppend(settings.jvmOptions.toArray(String[]::new));
@@ -74,23 +71,20 @@ final class Timer {
 
     Outcome peer(Workload workload, Peer peer) throws IOException, InterruptedException {
         prepare(workload);
-        double warmUp = peer == Peer.JHDF ? JAVA_WARM_UP : NATIVE_WARM_UP;
-        if (workload.job() instanceof Job.Write write && write.codec() == Codec.GZIP) {
-            // A peer spends seconds in zlib, which has nothing to warm.
-            warmUp = 0;
-        }
         Outcome outcome;
         try {
-            outcome = peer == Peer.H5PY
-                    ? h5py.time(workload.job(), warmUp * settings.seconds, settings.seconds)
-                    : fork(options(workload, peer.label(), warmUp), 1);
+            outcome = peer.isPython()
+                    ? h5py.time(workload, peer, WARM_UP * settings.seconds, settings.seconds)
+                    : fork(options(workload, peer.label()), 1);
+        } catch (UnableException e) {
+            return Outcome.without(String.valueOf(e.getMessage()));
         } catch (IllegalStateException e) {
             return Outcome.failed(e);
         }
         return readBack(workload, outcome);
     }
 
-    private void prepare(Workload workload) throws IOException {
+    void prepare(Workload workload) throws IOException {
         new Inputs(workloads).provide(workload.job());
         clearScratch();
     }
@@ -108,7 +102,7 @@ final class Timer {
         return folder.resolve(workload.name() + "." + contender + ".log");
     }
 
-    private ChainedOptionsBuilder options(Workload workload, String contender, double warmUp) throws IOException {
+    private ChainedOptionsBuilder options(Workload workload, String contender) throws IOException {
         // A run that only checks results is spared most launches. The other peers would disturb h5slab's libhdf5.
         boolean inProcess =
                 settings.seconds == 0 && (contender.equals(Timed.H5SLAB) || contender.equals(Peer.JHDF.label()));
@@ -121,8 +115,8 @@ final class Timer {
                 .param("contender", contender)
                 .mode(settings.seconds > 0 ? Mode.SampleTime : Mode.SingleShotTime)
                 .timeUnit(TimeUnit.MILLISECONDS)
-                .warmupIterations(warmUp * settings.seconds > 0 ? 1 : 0)
-                .warmupTime(duration(warmUp * settings.seconds))
+                .warmupIterations(settings.seconds > 0 ? 1 : 0)
+                .warmupTime(duration(WARM_UP * settings.seconds))
                 .measurementIterations(1)
                 .measurementTime(duration(settings.seconds))
                 .forks(inProcess ? 0 : 1)

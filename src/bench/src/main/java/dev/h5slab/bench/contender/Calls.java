@@ -12,6 +12,9 @@ interface Calls {
     long ALL = 0;
     long UNLIMITED = -1;
 
+    /** A prime, well above the number of chunks that a cache holds. */
+    long CACHE_SLOTS = 100_003;
+
     /** Returns zeroed memory of the kind that this binding passes to libhdf5 without a copy. */
     MemorySegment allocate(long bytes);
 
@@ -19,8 +22,7 @@ interface Calls {
 
     long createFile(Path file);
 
-    /** Opens the dataset with a chunk cache of that size, or with libhdf5's default if it is 0. */
-    long openDataset(long file, long cacheBytes);
+    long openDataset(long file);
 
     long createDataset(long file, long type, long space, @Nullable Shape chunk, boolean gzip);
 

@@ -2,16 +2,19 @@ package dev.h5slab.bench.contender;
 
 import dev.h5slab.bench.job.Job;
 import dev.h5slab.bench.job.Peer;
+import dev.h5slab.bench.job.Task;
+import dev.h5slab.bench.job.Trial;
+import dev.h5slab.bench.job.UnableException;
 
 /** A library that does jobs. */
 public interface Contender {
     /** Returns a peer that runs in a JVM. No two of them should share one. */
-    static Contender of(Peer peer) {
+    static Contender of(Peer peer, long chunkCache) {
         return switch (peer) {
-            case LIBHDF5 -> new Libhdf5Contender(new DirectCalls());
-            case JNI -> new Libhdf5Contender(new JniCalls());
+            case LIBHDF5 -> new Libhdf5Contender(new DirectCalls(chunkCache));
+            case JNI -> new Libhdf5Contender(new JniCalls(chunkCache));
             case JHDF -> new JhdfContender();
-            case H5PY -> throw new IllegalArgumentException("h5py does not run in a JVM");
+            default -> throw UnableException.unable("it is the peer of other workloads");
         };
     }
 
@@ -24,6 +27,7 @@ public interface Contender {
             case Job.Records records -> records(records);
             case Job.Append append -> append(append.table());
             case Job.Find find -> find(find);
+            case Task _ -> throw new IllegalArgumentException("A task prepares its own trials");
         };
     }
 

@@ -41,6 +41,12 @@ final class DirectCalls implements Calls {
     private final MemorySegment steps = arena.allocate(JAVA_LONG, MAX_RANK);
     private final MemorySegment counts = arena.allocate(JAVA_LONG, MAX_RANK);
 
+    private final long chunkCache;
+
+    DirectCalls(long chunkCache) {
+        this.chunkCache = chunkCache;
+    }
+
     @Override
     public MemorySegment allocate(long bytes) {
         return arena.allocate(bytes, 64);
@@ -56,12 +62,15 @@ final class DirectCalls implements Calls {
         return id("H5Fcreate", file.toString(), TRUNCATE, DEFAULT, DEFAULT);
     }
 
-    @Override
-    public long openDataset(long file, long cacheBytes) {
+    private long datasetAccess() {
         long access = id("H5Pcreate", global("H5P_CLS_DATASET_ACCESS_ID_g"));
-        if (cacheBytes > 0) {
-            status("H5Pset_chunk_cache", access, Libhdf5Contender.CACHE_SLOTS, cacheBytes, 0.75);
-        }
+        status("H5Pset_chunk_cache", access, CACHE_SLOTS, chunkCache, 0.75);
+        return access;
+    }
+
+    @Override
+    public long openDataset(long file) {
+        long access = datasetAccess();
         long dataset = id("H5Dopen2", file, Job.DATASET, access);
         status("H5Pclose", access);
         return dataset;
@@ -77,7 +86,9 @@ final class DirectCalls implements Calls {
             status("H5Pset_shuffle", creation);
             status("H5Pset_deflate", creation, Codec.GZIP_LEVEL);
         }
-        long dataset = id("H5Dcreate2", file, Job.DATASET, type, space, DEFAULT, creation, DEFAULT);
+        long access = datasetAccess();
+        long dataset = id("H5Dcreate2", file, Job.DATASET, type, space, DEFAULT, creation, access);
+        status("H5Pclose", access);
         status("H5Pclose", creation);
         return dataset;
     }

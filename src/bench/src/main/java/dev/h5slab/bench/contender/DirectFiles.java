@@ -18,7 +18,7 @@ public final class DirectFiles {
 
     /** Writes groups of 100 small datasets. Each has an attribute, and every tenth is the one that is sought. */
     public static void writeTree(Path path, int datasets) {
-        var c = new DirectCalls();
+        var c = new DirectCalls(0);
         long file = c.createFile(path);
         long type = c.type("H5T_STD_I64LE");
         long space = c.space(new long[] {8}, new long[] {8});
@@ -28,22 +28,39 @@ public final class DirectFiles {
         for (int i = 0; i < datasets; i++) {
             String name = "g" + i / 100 + "/d" + i;
             long[] values = LongStream.range(i, i + 8L).toArray();
-            long dataset = id("H5Dcreate2", file, name, type, space, parents, Calls.DEFAULT, Calls.DEFAULT);
-            status("H5Dwrite", dataset, type, Calls.ALL, Calls.ALL, Calls.DEFAULT, values);
-            String label = i % 10 == 0 ? Job.Find.NEEDLE : "other";
-            long attribute = id("H5Acreate2", dataset, label, type, scalar, Calls.DEFAULT, Calls.DEFAULT);
-            status("H5Awrite", attribute, type, values);
-            status("H5Aclose", attribute);
-            c.closeDataset(dataset);
+            writeLabelled(file, name, parents, type, space, scalar, i % 10 == 0 ? Job.Find.NEEDLE : "other", values);
         }
         c.closeFile(file);
     }
 
+    /** Writes a file with a dataset of longs, which has the first of them as its attribute. */
+    public static void writeSmall(Path path, String label, long[] values) {
+        var c = new DirectCalls(0);
+        long file = c.createFile(path);
+        long type = c.type("H5T_STD_I64LE");
+        long space = c.space(new long[] {values.length}, new long[] {values.length});
+        long scalar = id("H5Screate", 0);
+        writeLabelled(file, Job.DATASET, Calls.DEFAULT, type, space, scalar, label, values);
+        c.closeSpace(space);
+        c.closeSpace(scalar);
+        c.closeFile(file);
+    }
+
+    private static void writeLabelled(
+            long file, String name, long link, long type, long space, long scalar, String label, long[] values) {
+        long dataset = id("H5Dcreate2", file, name, type, space, link, Calls.DEFAULT, Calls.DEFAULT);
+        status("H5Dwrite", dataset, type, Calls.ALL, Calls.ALL, Calls.DEFAULT, values);
+        long attribute = id("H5Acreate2", dataset, label, type, scalar, Calls.DEFAULT, Calls.DEFAULT);
+        status("H5Awrite", attribute, type, values);
+        status("H5Aclose", attribute);
+        status("H5Dclose", dataset);
+    }
+
     /** Digests what a job wrote: its shape, chunk shape, number of filters, and elements as they are stored. */
     public static String digest(Job.Write job) {
-        var c = new DirectCalls();
+        var c = new DirectCalls(0);
         long file = c.openFile(job.file());
-        long dataset = c.openDataset(file, 0);
+        long dataset = c.openDataset(file);
         long type = id("H5Dget_type", dataset);
         long space = id("H5Dget_space", dataset);
         long creation = id("H5Dget_create_plist", dataset);

@@ -2,6 +2,7 @@ package dev.h5slab.bench.contender;
 
 import dev.h5slab.Hdf5File;
 import dev.h5slab.bench.job.Job;
+import dev.h5slab.bench.job.UnableException;
 import dev.h5slab.space.Slice;
 import hdf.hdf5lib.H5;
 import hdf.hdf5lib.HDF5Constants;

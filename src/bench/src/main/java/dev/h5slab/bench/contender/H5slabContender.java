@@ -13,6 +13,7 @@ import dev.h5slab.bench.job.Element;
 import dev.h5slab.bench.job.Job;
 import dev.h5slab.bench.job.Region;
 import dev.h5slab.bench.job.Sources;
+import dev.h5slab.bench.job.Trial;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -121,13 +122,13 @@ public final class H5slabContender implements Contender {
         return Hdf5File.open(input.file(), options).dataset(Job.DATASET);
     }
 
-    private static View view(MemorySegment memory, Region region) {
+    static View view(MemorySegment memory, Region region) {
         long[] strides =
                 View.of(memory, type(region.element()), region.outerShape()).byteStrides();
         return View.of(memory, 0, type(region.element()), region.shape(), strides);
     }
 
-    private static Storage storage(Job.Write job) {
+    public static Storage storage(Job.Write job) {
         Shape chunk = job.chunk();
         if (chunk == null) {
             return Storage.contiguous();

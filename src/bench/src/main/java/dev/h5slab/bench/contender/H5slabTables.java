@@ -8,6 +8,7 @@ import dev.h5slab.Dataset;
 import dev.h5slab.Hdf5File;
 import dev.h5slab.bench.job.Element;
 import dev.h5slab.bench.job.Job;
+import dev.h5slab.bench.job.Trial;
 import dev.h5slab.storage.FileOptions;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.table.Table;

@@ -8,6 +8,8 @@ import dev.h5slab.bench.job.Element;
 import dev.h5slab.bench.job.Job;
 import dev.h5slab.bench.job.Region;
 import dev.h5slab.bench.job.Sources;
+import dev.h5slab.bench.job.Trial;
+import dev.h5slab.bench.job.UnableException;
 import dev.h5slab.space.Shape;
 import io.jhdf.HdfFile;
 import io.jhdf.api.Dataset;

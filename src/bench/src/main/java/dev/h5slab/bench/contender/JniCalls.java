@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.h5slab.bench.job.Codec;
 import dev.h5slab.bench.job.Job;
+import dev.h5slab.bench.job.UnableException;
 import dev.h5slab.space.Shape;
 import hdf.hdf5lib.H5;
 import hdf.hdf5lib.HDF5Constants;
@@ -19,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 final class JniCalls implements Calls {
     private static final boolean PINNED = true;
 
-    JniCalls() {
+    private final long chunkCache;
+
+    JniCalls(long chunkCache) {
+        this.chunkCache = chunkCache;
         load();
     }
 
@@ -54,12 +58,15 @@ final class JniCalls implements Calls {
         return H5.H5Fcreate(file.toString(), HDF5Constants.H5F_ACC_TRUNC, DEFAULT, DEFAULT);
     }
 
-    @Override
-    public long openDataset(long file, long cacheBytes) {
+    private long datasetAccess() {
         long access = H5.H5Pcreate(HDF5Constants.H5P_DATASET_ACCESS);
-        if (cacheBytes > 0) {
-            H5.H5Pset_chunk_cache(access, Libhdf5Contender.CACHE_SLOTS, cacheBytes, 0.75);
-        }
+        H5.H5Pset_chunk_cache(access, CACHE_SLOTS, chunkCache, 0.75);
+        return access;
+    }
+
+    @Override
+    public long openDataset(long file) {
+        long access = datasetAccess();
         long dataset = H5.H5Dopen(file, Job.DATASET, access);
         H5.H5Pclose(access);
         return dataset;
@@ -75,7 +82,9 @@ final class JniCalls implements Calls {
             H5.H5Pset_shuffle(creation);
             H5.H5Pset_deflate(creation, Codec.GZIP_LEVEL);
         }
-        long dataset = H5.H5Dcreate(file, Job.DATASET, type, space, DEFAULT, creation, DEFAULT);
+        long access = datasetAccess();
+        long dataset = H5.H5Dcreate(file, Job.DATASET, type, space, DEFAULT, creation, access);
+        H5.H5Pclose(access);
         H5.H5Pclose(creation);
         return dataset;
     }

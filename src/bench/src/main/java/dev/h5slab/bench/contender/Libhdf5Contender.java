@@ -9,6 +9,8 @@ import dev.h5slab.bench.job.Element;
 import dev.h5slab.bench.job.Job;
 import dev.h5slab.bench.job.Region;
 import dev.h5slab.bench.job.Sources;
+import dev.h5slab.bench.job.Trial;
+import dev.h5slab.bench.job.UnableException;
 import dev.h5slab.space.Shape;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -23,11 +25,6 @@ import java.util.stream.IntStream;
  * are made once, and a memory space of the selection's own shape.
  */
 final class Libhdf5Contender implements Contender {
-    /** Jobs that return to a chunk get as large a cache as h5slab has by default. */
-    private static final long CACHE_BYTES = 32 << 20;
-
-    static final long CACHE_SLOTS = 100_003;
-
     private static final int ZSTD_FILTER = 32_015;
     private static final int BITSHUFFLE_FILTER = 32_008;
 
@@ -41,7 +38,7 @@ final class Libhdf5Contender implements Contender {
     public Trial read(Job.Read job) {
         Region region = job.memory();
         boolean whole = region.shape().equals(job.input().memory().shape());
-        long dataset = open(job.input(), job.origins().size() > 1 ? CACHE_BYTES : 0);
+        long dataset = open(job.input());
         long type = type(region.element());
         long fileSpace = space(job.input().memory().shape());
         long memorySpace = space(region);
@@ -63,7 +60,7 @@ final class Libhdf5Contender implements Contender {
     @Override
     public Trial points(Job.Points job) {
         Region region = job.memory();
-        long dataset = open(job.input(), job.input().codec() == Codec.NONE ? 0 : CACHE_BYTES);
+        long dataset = open(job.input());
         long type = type(region.element());
         long fileSpace = space(job.input().memory().shape());
         long memorySpace = space(region);
@@ -95,7 +92,7 @@ final class Libhdf5Contender implements Contender {
     @Override
     public Trial records(Job.Records job) {
         long rows = job.input().memory().rowLength();
-        long dataset = open(job.input(), 0);
+        long dataset = open(job.input());
         // Reading the file's own type spares libhdf5 a conversion.
         long type = type(Element.TICK);
         int size = Element.TICK.size();
@@ -185,12 +182,12 @@ final class Libhdf5Contender implements Contender {
                 Digests::of);
     }
 
-    private long open(Job.Write input, long cacheBytes) {
+    private long open(Job.Write input) {
         if ((input.codec() == Codec.ZSTD && !c.hasFilter(ZSTD_FILTER))
                 || (input.codec() == Codec.BSLZ4 && !c.hasFilter(BITSHUFFLE_FILTER))) {
             throw UnableException.unable("this libhdf5 has no plugin for the filter");
         }
-        return c.openDataset(c.openFile(input.file()), cacheBytes);
+        return c.openDataset(c.openFile(input.file()));
     }
 
     private long space(Shape shape) {

@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One timed operation. Every dataset has a file of its own, in which it is named {@value #DATASET}. */
-public sealed interface Job {
+public sealed interface Job permits Job.Write, Job.Read, Job.Points, Job.Records, Job.Append, Job.Find, Task {
     String DATASET = "data";
 
     /** The rows of a table's chunk, and of a peer's batch. */

@@ -14,7 +14,7 @@ import java.util.SplittableRandom;
 
 /** Writes and loads the seeded flat files from which all datasets are made. */
 public final class Sources {
-    private static final int SIDE = Workloads.SIDE;
+    public static final int SIDE = 2048;
 
     private Sources() {}
 

@@ -4,7 +4,6 @@ import dev.h5slab.bench.job.Peer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Draws each peer's time over h5slab's as a bar on a logarithmic axis. A bar that points left is a peer's win. */
 public final class Chart {
@@ -19,7 +18,7 @@ public final class Chart {
     private static final List<String> COLOURS = List.of("#0072b2", "#56b4e9", "#e69f00", "#009e73");
 
     private static final List<String> PEERS =
-            Stream.of(Peer.values()).map(Peer::label).toList();
+            Peer.LIBRARIES.stream().map(Peer::label).toList();
 
     private final StringBuilder svg = new StringBuilder();
     private final int lowestPower;

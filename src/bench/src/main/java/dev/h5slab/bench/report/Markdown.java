@@ -5,7 +5,6 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** Writes figures as the tables of docs/performance.md. */
 final class Markdown {
@@ -18,13 +17,17 @@ final class Markdown {
 
     static String tables(List<Workload> workloads, List<Line> lines, List<Measure> measures) {
         var markdown = new Markdown(lines);
-        var byMain = workloads.stream()
+        List<Workload> ran = workloads.stream()
                 .filter(workload -> !markdown.linesOf(workload).isEmpty())
-                .collect(Collectors.partitioningBy(workload -> workload.group() == Workload.Group.MAIN));
-        markdown.workloads("Main workloads", byMain.getOrDefault(true, List.of()));
-        markdown.workloads("Other shapes of data", byMain.getOrDefault(false, List.of()));
+                .toList();
+        markdown.sideBySide(ran);
+        for (Workload.Group group : Workload.Group.values()) {
+            markdown.workloads(
+                    group.title(),
+                    ran.stream().filter(workload -> workload.group() == group).toList());
+        }
         markdown.table(
-                "Scaling, memory and start-up",
+                "Scaling and memory",
                 List.of("Measure", "Figure", "Target"),
                 measures.stream()
                         .map(measure -> List.of(measure.description(), measure.figure(), measure.target()))
@@ -37,6 +40,27 @@ final class Markdown {
                         .map(line -> List.of(line.toString().split("\t", -1)))
                         .toList());
         return markdown.text.toString();
+    }
+
+    /** The README's table: each job that was timed both ways. */
+    private void sideBySide(List<Workload> ran) {
+        var rows = new ArrayList<List<String>>();
+        for (Workload warm : ran) {
+            for (Workload first : ran) {
+                if (warm.group() == Workload.Group.MAIN
+                        && first.group() == Workload.Group.FIRST
+                        && first.job().equals(warm.job())) {
+                    rows.add(List.of(warm.description(), againstTargetPeer(first), againstTargetPeer(warm)));
+                }
+            }
+        }
+        table("The first call beside the warm one", List.of("Job", "First call", "Warm"), rows);
+    }
+
+    private String againstTargetPeer(Workload workload) {
+        return line(workload, workload.peer().label())
+                .map(line -> Line.number(line.ratio(), 2) + " x " + line.peer())
+                .orElse("");
     }
 
     private void workloads(String title, List<Workload> workloads) {

@@ -1,4 +1,4 @@
-package dev.h5slab.bench.contender;
+package dev.h5slab.bench.job;
 
 /** Says that a peer is not installed, or has no way to do a job. */
 public final class UnableException extends RuntimeException {
@@ -8,11 +8,11 @@ public final class UnableException extends RuntimeException {
         super(message);
     }
 
-    static UnableException unable(String reason) {
+    public static UnableException unable(String reason) {
         return new UnableException("unable: " + reason);
     }
 
-    static UnableException absent(String reason) {
+    public static UnableException absent(String reason) {
         return new UnableException("absent: " + reason);
     }
 }

@@ -1,9 +1,7 @@
-package dev.h5slab.bench.contender;
+package dev.h5slab.bench.job;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.h5slab.bench.job.Digests;
-import dev.h5slab.bench.job.Element;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -11,15 +9,15 @@ import java.util.function.Supplier;
 
 /** A job that is ready to be timed. Its input stays open until the process ends. */
 public record Trial(Runnable operation, Supplier<String> digest) {
-    static Trial filling(MemorySegment memory, Element element, Runnable operation) {
+    public static Trial filling(MemorySegment memory, Element element, Runnable operation) {
         return new Trial(operation, () -> Digests.of(memory, element));
     }
 
-    static Trial writing(Runnable operation) {
+    public static Trial writing(Runnable operation) {
         return new Trial(operation, () -> Digests.WRITTEN);
     }
 
-    static <T> Trial returning(Supplier<T> operation, Function<T, String> digest) {
+    public static <T> Trial returning(Supplier<T> operation, Function<T, String> digest) {
         var last = new AtomicReference<T>();
         return new Trial(() -> last.set(operation.get()), () -> digest.apply(requireNonNull(last.get())));
     }

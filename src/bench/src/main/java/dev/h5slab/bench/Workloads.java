@@ -1,4 +1,4 @@
-package dev.h5slab.bench.job;
+package dev.h5slab.bench;
 
 import static dev.h5slab.bench.job.Element.FLOAT32;
 import static dev.h5slab.bench.job.Element.FLOAT64;
@@ -12,13 +12,22 @@ import static dev.h5slab.bench.job.Element.UINT16;
 import static dev.h5slab.bench.job.Element.UINT16_BE;
 import static dev.h5slab.bench.job.Element.UINT8;
 
+import dev.h5slab.bench.job.Codec;
+import dev.h5slab.bench.job.Element;
+import dev.h5slab.bench.job.Job;
 import dev.h5slab.bench.job.Job.Append;
 import dev.h5slab.bench.job.Job.Find;
 import dev.h5slab.bench.job.Job.Points;
 import dev.h5slab.bench.job.Job.Read;
 import dev.h5slab.bench.job.Job.Records;
 import dev.h5slab.bench.job.Job.Write;
+import dev.h5slab.bench.job.Peer;
+import dev.h5slab.bench.job.Region;
+import dev.h5slab.bench.job.Sources;
+import dev.h5slab.bench.job.Workload;
 import dev.h5slab.bench.job.Workload.Group;
+import dev.h5slab.bench.task.SmallFiles;
+import dev.h5slab.bench.task.VirtualRead;
 import dev.h5slab.space.Shape;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -30,7 +39,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Every workload at one scale. At scale 1 there are 32 frames, 10 million rows and 10,000 datasets. */
 public final class Workloads {
-    public static final int SIDE = 2048;
+    static final String LAUNCH = "launch";
+
+    private static final int SIDE = Sources.SIDE;
     public static final Shape FRAME_CHUNK = Shape.of(1, 256, SIDE);
 
     private static final Shape SMALL_CHUNK = Shape.of(1, 64, 128);
@@ -49,6 +60,8 @@ public final class Workloads {
         this.scale = scale;
         this.frames = scaled(32, 2);
         addMain();
+        addFirstCalls();
+        addVirtual();
         addFiltered();
         addUnfiltered();
         addGrowth();
@@ -123,14 +136,61 @@ public final class Workloads {
         main("gzip-write", "The same chunks and level", Peer.LIBHDF5, 3, gzip.into(output()));
         main("zstd-read", "Shuffled Zstandard frames, whole", Peer.H5PY, 2.5, whole(zstd, UINT16));
         main("bslz4-read", "Bitshuffled LZ4 frames, whole", Peer.H5PY, 2, whole(bslz4, UINT16));
-        main("decimate", "Every second row and column", Peer.LIBHDF5, 10, decimated(raw));
-        main("tiles", "Random 8 x 8 tiles, one call each", Peer.LIBHDF5, 15, tiles);
+        main("decimate", "Every second row and column", Peer.LIBHDF5, 14, decimated(raw));
+        main("tiles", "Random 8 x 8 tiles, one call each", Peer.LIBHDF5, 20, tiles);
         main("table-read", "Packed rows into a C struct", Peer.LIBHDF5, 10, whole(table, STRUCT));
         main("table-write", "That struct into packed chunks", Peer.LIBHDF5, 3, table.into(output()));
         main("column", "One column of the table", Peer.LIBHDF5, 3.5, whole(table, PRICE));
-        main("records", "Every row as a record, summed", Peer.JHDF, 10, new Records(table));
+        main("records", "Every row as a record, summed", Peer.LIBHDF5, 1, new Records(table));
         main("append", "One call a record; peers write batches", Peer.LIBHDF5, 1, new Append(table.into(output())));
-        main("find", "Datasets by the name of an attribute", Peer.H5PY, 4, find);
+        main("find", "Datasets by the name of an attribute", Peer.LIBHDF5, 0.9, find);
+        var small = new SmallFiles(input("small-files"), scaled(2000, 20));
+        main("small-files", "A dataset and an attribute of each of many files", Peer.LIBHDF5, 0.8, small);
+    }
+
+    private void addFirstCalls() {
+        first("first-raw", "raw-read", 0.7);
+        first("first-gzip", "gzip-read", 2.5);
+        first("first-zstd", "zstd-read", 1.2);
+        first("first-bslz4", "bslz4-read", 1);
+        first("first-decimate", "decimate", 2.5);
+        first("first-table", "table-read", 1.2);
+        first("first-column", "column", 1);
+        add(
+                LAUNCH,
+                Group.FIRST,
+                "From the start of the process to the first value",
+                Peer.JHDF,
+                1,
+                whole(raw(), UINT16));
+    }
+
+    private void addVirtual() {
+        Read plain = (Read) named("bslz4-read").job();
+        int files = (int) Math.min(8, frames);
+        var run = new VirtualRead(plain.from(input("run/master.h5")), files, plain);
+        add(
+                "virtual-read",
+                Group.VIRTUAL,
+                "Bitshuffled LZ4 frames through a master file over " + files + " files",
+                Peer.DIRECT,
+                0.9,
+                run);
+
+        int sources = scaled(10_000, 100);
+        Write stack = frames("frames/master", Region.dense(UINT16, sources, 64, 64), UINT16, null, Codec.NONE);
+        var random = new SplittableRandom(5);
+        List<long[]> origins = Stream.generate(() -> new long[] {random.nextInt(sources), 0, 0})
+                .limit(sources / 10)
+                .toList();
+        var singles = new VirtualRead(new Read(stack, origins, 1, Region.dense(UINT16, 1, 64, 64)), sources, null);
+        add(
+                "virtual-frames",
+                Group.VIRTUAL,
+                "%,d frames of 64 x 64 at random, from %,d files".formatted(origins.size(), sources),
+                Peer.H5PY,
+                1,
+                singles);
     }
 
     /** Each of these touches more chunks than h5slab's cache holds, so repeating it gains nothing. */
@@ -204,16 +264,30 @@ public final class Workloads {
         }
     }
 
+    private void add(String name, Group group, String description, Peer peer, double target, Job job) {
+        byName.put(name, new Workload(name, group, description, peer, target, job));
+    }
+
     private void main(String name, String description, Peer peer, double target, Job job) {
-        byName.put(name, new Workload(name, Group.MAIN, description, peer, target, job));
+        add(name, Group.MAIN, description, peer, target, job);
+    }
+
+    private void first(String name, String warm, double target) {
+        add(
+                name,
+                Group.FIRST,
+                "As `" + warm + "`",
+                Peer.H5PY,
+                target,
+                named(warm).job());
     }
 
     private void general(String name, String description, Job job) {
-        byName.put(name, new Workload(name, Group.GENERAL, description, Peer.LIBHDF5, NEVER_SLOWER, job));
+        add(name, Group.GENERAL, description, Peer.LIBHDF5, NEVER_SLOWER, job);
     }
 
     private void growth(String name, String description, Job job) {
-        byName.put(name, new Workload(name, Group.GROWTH, description, Peer.LIBHDF5, NEVER_SLOWER, job));
+        add(name, Group.GROWTH, description, Peer.LIBHDF5, NEVER_SLOWER, job);
     }
 
     /** Returns the contiguous frames. */

@@ -1,0 +1,93 @@
+package dev.h5slab.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.h5slab.bench.contender.FirstCall;
+import dev.h5slab.bench.contender.FirstValue;
+import dev.h5slab.bench.job.Job;
+import dev.h5slab.bench.job.Peer;
+import dev.h5slab.bench.job.Workload;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+
+/** Times what a process does only once. A figure is the median of five processes. */
+final class ColdTimer {
+    /** The jars that a peer's users have. With the rest it would search h5slab's and JMH's for each class. */
+    private static final Map<Peer, String> JARS = Map.of(
+            Peer.JHDF, "(jhdf|slf4j|commons-lang3|compress-lzf|lz4-java)-.*",
+            Peer.JNI, "(hdf5|slf4j)-.*");
+
+    private interface Run {
+        Outcome once() throws IOException, InterruptedException;
+    }
+
+    private final Settings settings;
+    private final H5py h5py;
+
+    ColdTimer(Settings settings, H5py h5py) {
+        this.settings = settings;
+        this.h5py = h5py;
+    }
+
+    Outcome h5slab(Workload workload) throws IOException, InterruptedException {
+        var read = (Job.Read) workload.job();
+        Path file = read.input().file();
+        if (workload.name().equals(Workloads.LAUNCH)) {
+            return launch(Processes.java(settings.jvmOptions, FirstValue.class, Timed.H5SLAB, file));
+        }
+        List<String> command = Processes.java(
+                settings.jvmOptions, FirstCall.class, file, read.memory().element(), read.step());
+        LongStream.of(read.memory().shape().toArray()).mapToObj(Long::toString).forEach(command::add);
+        return median(() -> Outcome.parse(Processes.output(command)));
+    }
+
+    Outcome peer(Workload workload, Peer peer) throws IOException, InterruptedException {
+        Path file = ((Job.Read) workload.job()).input().file();
+        boolean launches = workload.name().equals(Workloads.LAUNCH);
+        if (peer == Peer.H5PY && h5py.isAbsent()) {
+            return Outcome.without(H5py.ABSENT);
+        }
+        if (peer == Peer.H5PY) {
+            return launches ? launch(h5py.firstValue(file)) : median(() -> h5py.time(workload, peer, 0, 0));
+        }
+        if (launches && JARS.containsKey(peer)) {
+            return launch(Processes.java(
+                    Processes.classPath(JARS.get(peer)), List.of(), FirstValue.class, peer.label(), file));
+        }
+        return Outcome.without("unable: the benchmarks have no code for it");
+    }
+
+    Outcome emptyJvm() throws IOException, InterruptedException {
+        return launch(Processes.java(List.of(), FirstValue.class, "jvm", ""));
+    }
+
+    /** Times a whole process, from its launch to its first line. */
+    private Outcome launch(List<String> command) throws IOException, InterruptedException {
+        return median(() -> {
+            long start = System.nanoTime();
+            Process process = Processes.start(command);
+            String value = String.valueOf(process.inputReader(UTF_8).readLine());
+            double millis = (System.nanoTime() - start) / 1e6;
+            Processes.finish(process, command);
+            return value.startsWith("absent") ? Outcome.without(value) : new Outcome(millis, value, 0);
+        });
+    }
+
+    private Outcome median(Run run) throws IOException, InterruptedException {
+        var outcomes = new ArrayList<Outcome>();
+        while (outcomes.size() < (settings.seconds > 0 ? 5 : 1)) {
+            Outcome outcome = outcomes.isEmpty() ? run.once() : run.once().checkedAgainst(outcomes.getFirst());
+            if (!outcome.isTimed()) {
+                return outcome;
+            }
+            outcomes.add(outcome);
+        }
+        outcomes.sort(Comparator.comparingDouble(Outcome::millis));
+        return outcomes.get(outcomes.size() / 2);
+    }
+}
