@@ -1,5 +1,6 @@
 package dev.h5slab;
 
+import dev.h5slab.internal.file.link.NamedTypes;
 import dev.h5slab.internal.store.AttributeValues;
 import dev.h5slab.internal.store.Pointer;
 import dev.h5slab.space.Shape;
@@ -40,7 +41,8 @@ public final class Attribute implements Contents {
 
     /** Returns the named type that this attribute shares, as {@link Dataset#namedType()} does. */
     public Optional<NamedType> namedType() {
-        return AttributeValues.useType(owner.handle, name, type -> NamedType.behind(owner.handle, type));
+        return AttributeValues.useType(owner.handle, name, type -> NamedTypes.behind(owner.handle, type))
+                .map(NamedType::new);
     }
 
     /** Returns a reference to this attribute. Storing it needs {@link ReferenceType#UNIVERSAL}, and libhdf5 1.12. */

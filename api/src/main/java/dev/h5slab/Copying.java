@@ -3,8 +3,8 @@ package dev.h5slab;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.file.Edits;
-import dev.h5slab.internal.file.Paths;
+import dev.h5slab.internal.file.link.Edits;
+import dev.h5slab.internal.file.link.Paths;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.H5Z;
 import dev.h5slab.internal.store.Pointer;

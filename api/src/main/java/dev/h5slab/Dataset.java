@@ -4,12 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.ObjectHandle;
-import dev.h5slab.internal.file.VirtualSources;
+import dev.h5slab.internal.file.link.NamedTypes;
 import dev.h5slab.internal.store.ChunkStore;
 import dev.h5slab.internal.store.DatasetInfo;
 import dev.h5slab.internal.store.MappedElements;
 import dev.h5slab.internal.store.Pointer;
 import dev.h5slab.internal.store.StoredDataset;
+import dev.h5slab.internal.store.VirtualSources;
 import dev.h5slab.internal.stream.AppendTarget;
 import dev.h5slab.internal.transfer.Transfers;
 import dev.h5slab.space.Selection;
@@ -67,7 +68,7 @@ public final class Dataset extends Node implements Contents {
      * @throws Hdf5Exception if the file is writable, and no link leads to that type any more
      */
     public Optional<NamedType> namedType() {
-        return handle.use(object -> NamedType.behind(handle, object.type()));
+        return handle.use(object -> NamedTypes.behind(handle, object.type())).map(NamedType::new);
     }
 
     /** Returns the largest shape that {@link #resize} allows, in which a length may be {@link Shape#UNLIMITED}. */

@@ -1,13 +1,11 @@
 package dev.h5slab;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.file.Edits;
 import dev.h5slab.internal.file.ObjectHandle;
-import dev.h5slab.internal.file.Paths;
-import dev.h5slab.internal.file.Walk;
-import dev.h5slab.internal.lib.H5L;
-import dev.h5slab.internal.lib.Id;
-import dev.h5slab.internal.lib.TypeWriter;
+import dev.h5slab.internal.file.link.Edits;
+import dev.h5slab.internal.file.link.NamedTypes;
+import dev.h5slab.internal.file.link.Paths;
+import dev.h5slab.internal.file.link.Walk;
 import dev.h5slab.internal.store.DatasetFactory;
 import dev.h5slab.internal.value.JavaData;
 import dev.h5slab.space.Selection;
@@ -18,7 +16,6 @@ import dev.h5slab.type.Datatype;
 import dev.h5slab.view.View;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
@@ -77,9 +74,7 @@ public sealed class Group extends Node permits Hdf5File {
 
     /** Returns this group's links without following them: in creation order if it keeps one, else by UTF-8 bytes. */
     public final List<Link> links() {
-        return handle.use(group -> H5L.list(group.id()).stream()
-                .map(entry -> H5L.describe(group.id(), entry))
-                .toList());
+        return handle.locked(() -> Paths.links(handle));
     }
 
     /** Returns the names of {@link #links()}. */
@@ -89,10 +84,7 @@ public sealed class Group extends Node permits Hdf5File {
 
     /** Returns the last link of a path without following it. */
     public final Link link(String path) {
-        return handle.locked(() -> {
-            Paths.Slot slot = Paths.slot(handle, path);
-            return H5L.describe(slot.groupId(), slot.link());
-        });
+        return handle.locked(() -> Paths.slot(handle, path).describe());
     }
 
     /**
@@ -170,38 +162,37 @@ public sealed class Group extends Node permits Hdf5File {
 
     /** Stores a type under a name. */
     public final NamedType createNamedType(String path, Datatype type) {
-        return new NamedType(handle.locked(() -> {
-            try (Id id = TypeWriter.write(type)) {
-                return Edits.createNamedType(Paths.freeSlot(handle, path), id);
-            }
-        }));
+        return new NamedType(NamedTypes.create(handle, path, type));
     }
 
     /** Gives a node of the same file one more name. */
     public final void createHardLink(String path, Node target) {
-        createLink(path, slot -> {
-            Edits.checkSameFile(target.handle, slot.group(), "use an external link, or copy");
-            H5L.createHard(slot.groupId(), slot.name(), target.handle.open().id());
-        });
+        edit(() -> Edits.createHardLink(Paths.freeSlot(handle, path), target.handle));
     }
 
     /** Creates a link to a path, absolute or relative to the link's own group, which need not exist. */
     public final void createSoftLink(String path, String target) {
-        createLink(path, slot -> H5L.createSoft(slot.groupId(), slot.name(), target));
+        edit(() -> Edits.createSoftLink(Paths.freeSlot(handle, path), target));
     }
 
     /** Creates a link to a path in another file, whose name is absolute or relative to this file's folder. */
     public final void createExternalLink(String path, String file, String target) {
-        createLink(path, slot -> H5L.createExternal(slot.groupId(), slot.name(), file, target));
+        edit(() -> Edits.createExternalLink(Paths.freeSlot(handle, path), file, target));
     }
 
-    private void createLink(String path, Consumer<Paths.Slot> creation) {
-        handle.modify(_ -> creation.accept(Paths.freeSlot(handle, path)));
+    /** The change may fall in another file, if its path passes through an external link. */
+    private void edit(Runnable change) {
+        handle.checkMayWrite();
+        handle.locked(() -> {
+            change.run();
+            return this;
+        });
+        handle.check();
     }
 
     /** Moves or renames a link within its file. Nodes that are in use stay valid. */
     public final void move(String path, String newPath) {
-        handle.modify(_ -> Edits.move(handle, path, newPath));
+        edit(() -> Edits.move(handle, path, newPath));
     }
 
     /**
@@ -216,6 +207,6 @@ public sealed class Group extends Node permits Hdf5File {
 
     /** Removes a link. An object is deleted with its last hard link, though the file does not shrink. */
     public final void delete(String path) {
-        handle.modify(_ -> Edits.delete(Paths.slot(handle, path)));
+        edit(() -> Edits.delete(Paths.slot(handle, path)));
     }
 }

@@ -3,14 +3,13 @@ package dev.h5slab;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.file.DiskFile;
+import dev.h5slab.internal.file.FileBytes;
 import dev.h5slab.internal.file.OpenFile;
 import dev.h5slab.internal.file.Opener;
-import dev.h5slab.internal.file.Replacement;
+import dev.h5slab.internal.file.disk.Replacement;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.value.HeapLimit;
 import dev.h5slab.storage.FileOptions;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
 import java.nio.file.Path;
@@ -128,19 +127,7 @@ public final class Hdf5File extends Group implements AutoCloseable {
 
     /** Flushes, and returns once the system says that the file is on the disk. */
     public void sync() {
-        handle.checkWritable();
-        file.flush();
-        DiskFile disk = file.disk();
-        try {
-            if (disk != null) {
-                disk.sync();
-            }
-        } catch (Hdf5Exception failure) {
-            if (failure.kind() == Hdf5Exception.Kind.IO) {
-                file.fail(failure);
-            }
-            throw handle.located(failure);
-        }
+        FileBytes.sync(file);
     }
 
     /**
@@ -150,10 +137,6 @@ public final class Hdf5File extends Group implements AutoCloseable {
      * @throws IllegalStateException unless the file was both created and opened with {@link FileOptions#withSwmr()}
      */
     public void startSwmr() {
-        if (!file.options().swmr() || !handle.locked(() -> H5F.hasSwmrFormat(file.id()))) {
-            throw new IllegalStateException(
-                    "SWMR needs a file that was created and opened with FileOptions.withSwmr()");
-        }
         file.startSwmr();
     }
 
@@ -169,7 +152,7 @@ public final class Hdf5File extends Group implements AutoCloseable {
 
     /** Returns the file's real path when it was opened; empty for a file in memory. */
     public Optional<Path> location() {
-        return Optional.ofNullable(file.disk()).map(DiskFile::path);
+        return Optional.ofNullable(file.origin().path());
     }
 
     /** Returns the options that the file was opened with. */
@@ -179,23 +162,12 @@ public final class Hdf5File extends Group implements AutoCloseable {
 
     /** Returns the bytes before the HDF5 data, such as MATLAB's header. There are none for a file in memory. */
     public byte[] userBlock() {
-        return handle.locked(() -> {
-            long size = H5F.userBlockSize(file.id());
-            DiskFile disk = file.disk();
-            return size == 0 || disk == null ? new byte[0] : HeapLimit.array(size, 1, disk::readStart);
-        });
+        return HeapLimit.array(FileBytes.userBlockSize(file), 1, size -> FileBytes.readStart(file, size));
     }
 
     /** Flushes, and returns the file's bytes without any user block, to save or to give to {@link #openInMemory}. */
     public MemorySegment toBytes(SegmentAllocator allocator) {
-        file.flush();
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment image = handle.locked(() -> {
-                file.flushLibrary();
-                return H5F.image(file.id(), arena);
-            });
-            return allocator.allocate(image.byteSize(), Long.BYTES).copyFrom(image);
-        }
+        return FileBytes.image(file, allocator);
     }
 
     /**

@@ -1,6 +1,5 @@
 package dev.h5slab.internal.file;
 
-import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.lib.Library;
 import java.util.Collections;
 import java.util.List;
@@ -65,8 +64,12 @@ final class ExitHook {
         List<OpenFile> files;
         try (var _ = Library.lock()) {
             // A reader that shares a writer's file keeps it open, so it has to go too.
-            files = SharedFile.allHandles().stream()
-                    .filter(file -> file.closesAtExit || (!file.isWritable() && H5F.isOpenForWriting(file.id())))
+            files = FileCache.held().stream()
+                    .flatMap(shared -> shared.handles().stream())
+                    .filter(file -> file.closesAtExit
+                            || (file.isUsers()
+                                    && !file.isWritable()
+                                    && file.shared().isWriting()))
                     .toList();
         }
         for (OpenFile file : files) {

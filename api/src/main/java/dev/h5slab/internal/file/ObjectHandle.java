@@ -22,26 +22,33 @@ public final class ObjectHandle {
 
     private final OpenFile file;
     private final ObjectState state;
-    /** The group that this was found in, while the trail's last link is known to lead here from it. */
+    /** The group that this was found in, while the route's last link is known to lead here from it. */
     private @Nullable ObjectState parent;
 
-    private volatile @Nullable Trail trail;
-    private long trailEpoch;
+    private volatile @Nullable LinkPath route;
+    private long routeEpoch;
 
-    ObjectHandle(OpenFile file, ObjectState state, @Nullable Trail trail) {
+    ObjectHandle(OpenFile file, ObjectState state, @Nullable LinkPath route) {
         this.file = file;
         this.state = state;
-        this.trail = trail;
-        this.trailEpoch = file.shared().linkEpoch;
+        this.route = route;
+        this.routeEpoch = file.links().epoch();
     }
 
     /** Returns the handle of what a hard link in this group leads to. Needs the lock. */
-    ObjectHandle child(String name, H5O.Info info) {
-        Trail own = trailEpoch == file.shared().linkEpoch || state.equals(file.root().state) ? trail : null;
+    public ObjectHandle child(String name, long address, H5O.Kind kind) {
+        LinkPath own = route;
         var child = new ObjectHandle(
-                file, file.shared().state(info), own == null ? null : new Trail(own, name, info.address()));
-        child.parent = own != null && Paths.isExact(name) ? state : null;
+                file, file.shared().objects.state(address, kind), own == null ? null : own.child(name, address));
+        if (own != null) {
+            child.parent = state;
+            child.routeEpoch = own.depth() == 0 ? child.routeEpoch : routeEpoch;
+        }
         return child;
+    }
+
+    private boolean isRouteCurrent() {
+        return routeEpoch == file.links().epoch();
     }
 
     public OpenFile file() {
@@ -60,7 +67,14 @@ public final class ObjectHandle {
         }
     }
 
+    /** Also opens a linked file for writing, which closes its ids. It stays so while it is locked or pinned. */
     public void checkWritable() {
+        checkMayWrite();
+        file.openForWriting();
+    }
+
+    /** Throws unless the handle is one that may write. */
+    public void checkMayWrite() {
         check();
         if (!file.isWritable()) {
             throw located(new Hdf5Exception(
@@ -70,19 +84,19 @@ public final class ObjectHandle {
 
     /** Ties a failure to this object, without asking libhdf5 anything. */
     public Hdf5Exception located(Hdf5Exception failure) {
-        Trail last = trail;
-        return failure.at(file.name(), last == null ? null : last.path());
+        LinkPath last = route;
+        return failure.at(file.name(), last == null ? null : last.toString());
     }
 
     /** Runs an action under the library's lock. */
     public <T extends @Nullable Object> T locked(Supplier<T> action) {
+        SharedFile shared = file.shared();
         try (var _ = Library.lock()) {
             if (Library.holdCount() == 1) {
-                // Only here, since an outer call may still be using any id.
-                file.ids().trimTo(IdCache.CAPACITY);
-                file.shared().releaseExternal();
+                shared.trim();
             }
             check();
+            shared.calls++;
             try {
                 return action.get();
             } catch (Hdf5Exception failure) {
@@ -90,6 +104,8 @@ public final class ObjectHandle {
                 throw located(failure);
             } catch (AssertionError wrapped) {
                 throw Library.unwrap(wrapped);
+            } finally {
+                shared.calls--;
             }
         }
     }
@@ -106,71 +122,77 @@ public final class ObjectHandle {
     }
 
     public void modify(Consumer<OpenObject> action) {
-        checkWritable();
-        run(action);
+        locked(() -> {
+            checkWritable();
+            action.accept(open());
+            return this;
+        });
         file.check();
     }
 
     /** Reaches the object through its group where it can, since opening a dataset costs more than most questions. */
     public <T> T useByName(NamedCall<T> action) {
         return locked(() -> {
-            OpenObject group = parent != null && trailEpoch == file.shared().linkEpoch
-                    ? file.ids().get(parent)
-                    : null;
-            return group == null || file.ids().get(state) != null
+            ObjectTable objects = file.shared().objects;
+            OpenObject group = parent != null && isRouteCurrent() ? objects.opened(parent) : null;
+            return group == null || objects.opened(state) != null
                     ? action.run(open().id(), ".")
-                    : action.run(group.id(), requireNonNull(trail).name);
+                    : action.run(group.id(), requireNonNull(route).name());
         });
     }
 
     /** Needs the lock. */
     public OpenObject open() {
         check();
-        OpenObject object = file.ids().get(state);
+        OpenObject object = file.shared().objects.opened(state);
         if (object != null) {
             return object;
         }
-        if (state.hasExternalFiles) {
-            file.shared().openExternal.add(state);
-        }
-        long id = state.hasExternalFiles
-                ? H5D.openWithExternalFiles(
-                        file.id(), trail().path(), file.reach().folderName())
-                : H5O.open(file.id(), state.address());
-        return file.ids().add(state, id);
+        return adopt(
+                state.hasExternalFiles
+                        ? H5D.openWithExternalFiles(
+                                file.id(), route().toString(), file.origin().externalFolder())
+                        : H5O.open(file.id(), state.address()));
+    }
+
+    /** Takes over an id of the object. Needs the lock. */
+    public OpenObject adopt(long id) {
+        return file.shared().objects.add(state, id);
     }
 
     /** Closes the object's ids, so that libhdf5 forgets what it cached. Needs the lock. */
     public void release() {
-        file.shared().release(state);
+        file.shared().objects.release(state);
     }
 
     /** A path that leads to the object now, or the last one known once it cannot be used. */
     public String path() {
-        return currentTrail().path();
+        return currentRoute().toString();
     }
 
     public String name() {
-        return currentTrail().name;
+        return currentRoute().name();
     }
 
-    private Trail currentTrail() {
+    private LinkPath currentRoute() {
         try (var _ = Library.lock()) {
-            Trail last = trail;
-            boolean unusable = !file.isOpen() || state.deleted || file.shared().failure != null;
-            return last != null && unusable ? last : locked(this::trail);
+            LinkPath last = route;
+            if (last != null && (isRouteCurrent() || !file.isUsable() || state.deleted)) {
+                return last;
+            }
         }
+        return locked(this::route);
     }
 
-    private Trail trail() {
-        Trail known = trail;
-        long epoch = file.shared().linkEpoch;
-        if (known == null || (trailEpoch != epoch && !Graph.holds(file.id(), known))) {
-            known = file.trailTo(state.address());
-            trail = known;
+    /** The hard links that lead to the object now. Needs the lock. */
+    public LinkPath route() {
+        LinkPath known = route;
+        if (known == null || !isRouteCurrent()) {
+            known = file.links().pathTo(file.id(), state.address(), known);
+            route = known;
+            routeEpoch = file.links().epoch();
             parent = null;
         }
-        trailEpoch = epoch;
         return known;
     }
 
@@ -184,14 +206,19 @@ public final class ObjectHandle {
 
     /** Lends the id to a caller who may change anything with it. */
     public <T extends @Nullable Object> T lend(LongFunction<T> action) {
-        return use(object -> {
+        return locked(() -> {
+            if (file.isWritable()) {
+                checkWritable();
+            }
             H5Z.lendAll();
             file.deferredAttributes().writeAll();
+            OpenObject object = open();
             try {
                 return action.apply(object.id());
             } finally {
                 object.dropParts();
-                file.shared().forgetAll();
+                file.links().forgetAll();
+                file.shared().objects.forgetAll();
             }
         });
     }

@@ -13,6 +13,7 @@ public final class OpenObject {
     private @Nullable Id type;
     private @Nullable Id space;
     private @Nullable Shape spaceShape;
+    private @Nullable Boolean keepsLinkOrder;
 
     OpenObject(long id, H5O.Kind kind) {
         this.id = id;
@@ -21,6 +22,14 @@ public final class OpenObject {
 
     public long id() {
         return id;
+    }
+
+    /** Tells whether the group keeps the order in which its links were created. */
+    public boolean keepsLinkOrder() {
+        if (keepsLinkOrder == null) {
+            keepsLinkOrder = H5O.keepsLinkOrder(id);
+        }
+        return keepsLinkOrder;
     }
 
     /** The dataset's own type, which the caller must not close. */

@@ -1,127 +1,425 @@
 package dev.h5slab.internal.file;
 
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.disk.FileStamp;
+import dev.h5slab.internal.file.origin.Origin;
+import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.lib.H5O;
-import java.lang.ref.ReferenceQueue;
-import java.lang.ref.WeakReference;
+import dev.h5slab.internal.lib.Library;
+import dev.h5slab.storage.FileOptions;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** What all handles on one file share, as they do inside libhdf5. Guarded by the library's lock. */
+/**
+ * One file, with the one libhdf5 id that all handles on it share. The id is closed and opened again as the cache and
+ * the handles need, and what is known of the file's objects outlasts that. Guarded by the library's lock.
+ */
+@SuppressWarnings("NonAtomicVolatileUpdate") // written only under the lock
 final class SharedFile {
-    private static final class StateReference extends WeakReference<ObjectState> {
-        final long address;
+    private static final long NO_ID = -1;
+    private static final int EVICTING = -1;
+    private static final int OBJECT_IDS = 64;
+    private static final int OBJECT_IDS_IF_LINKED = 16;
 
-        StateReference(ObjectState state, ReferenceQueue<ObjectState> queue) {
-            super(state, queue);
-            address = state.address();
-        }
-    }
+    private static long clock;
 
-    private static final Map<Long, SharedFile> BY_NUMBER = new HashMap<>();
+    final ObjectTable objects = new ObjectTable(this);
+    final LinkIndex links;
+    /** How many calls on the file are under way in the thread that holds the lock. */
+    int calls;
 
-    private final long number;
-    private final List<OpenFile> handles = new ArrayList<>();
-    private final Map<Long, StateReference> states = new HashMap<>();
-    private final ReferenceQueue<ObjectState> unused = new ReferenceQueue<>();
+    private final List<OpenFile> handles = new ArrayList<>(2);
+    private final AtomicInteger pins = new AtomicInteger();
+    private int users;
+    private long lastUse;
 
-    /** Datasets that were opened with a folder for their external files. */
-    final List<ObjectState> openExternal = new ArrayList<>();
+    // How the file is open, or last was.
+    private long id = NO_ID;
+    private Origin origin;
+    private FileOptions options;
+    private FileStamp stamp;
+    private volatile boolean writing;
+    private volatile int openings;
 
     final DeferredAttributes deferredAttributes = new DeferredAttributes();
 
     /** The first failed write. libhdf5 forgets one, and would report later flushes as successes. */
-    volatile @Nullable Hdf5Exception failure;
-    /** Changes whenever a path may have stopped leading to its object. */
-    long linkEpoch;
-    /** Built when first needed, and dropped when any link changes. */
-    @Nullable
-    Map<Long, Trail> trails;
+    private volatile @Nullable Hdf5Exception failure;
 
-    private SharedFile(long number) {
-        this.number = number;
+    private volatile boolean replaced;
+
+    /** Opens or creates a file that is not known yet, and that had the given stamp if it existed. */
+    SharedFile(Origin origin, @Nullable FileStamp before, H5F.Mode mode, FileOptions options) {
+        this.origin = origin;
+        this.options = options;
+        writing = mode.writes();
+        id = FileCache.open(origin, mode, options);
+        try {
+            FileStamp after = origin.stamp();
+            while (!mode.creates() && (after == null || before == null || !after.isSameFile(before))) {
+                // The path was replaced meanwhile, so the file in hand could be either.
+                H5F.close(takeId());
+                before = after;
+                id = FileCache.open(origin, mode, options);
+                after = origin.stamp();
+            }
+            stamp = after != null ? after : FileStamp.constant(this);
+            links = new LinkIndex(H5O.info(id, ".").address());
+        } catch (Hdf5Exception unusable) {
+            if (id != NO_ID) {
+                H5F.close(takeId());
+            }
+            throw unusable;
+        }
+        FileCache.add(this);
     }
 
-    static SharedFile of(long number) {
-        return BY_NUMBER.computeIfAbsent(number, SharedFile::new);
-    }
-
-    static List<OpenFile> allHandles() {
-        return BY_NUMBER.values().stream()
-                .flatMap(file -> file.handles.stream())
-                .toList();
+    private long takeId() {
+        long taken = id;
+        id = NO_ID;
+        return taken;
     }
 
     List<OpenFile> handles() {
         return handles;
     }
 
-    void leave(OpenFile handle) {
-        handles.remove(handle);
-        if (handles.isEmpty()) {
-            BY_NUMBER.remove(number);
-        }
+    boolean hasUser() {
+        return users > 0;
+    }
+
+    boolean isWriting() {
+        return writing;
+    }
+
+    FileStamp stamp() {
+        return stamp;
+    }
+
+    String libraryName() {
+        return origin.libraryName();
+    }
+
+    long lastUse() {
+        return lastUse;
+    }
+
+    /** Changes whenever the id is closed or opened. It needs no lock. */
+    int openings() {
+        return openings;
+    }
+
+    /** Tells whether nobody can be writing to the file. */
+    boolean isStable() {
+        return !writing && !options.swmr() && options.locking();
     }
 
     @Nullable
-    ObjectState known(long address) {
-        StateReference reference = states.get(address);
-        return reference == null ? null : reference.get();
+    Hdf5Exception failure() {
+        return failure;
     }
 
-    ObjectState state(H5O.Info info) {
-        ObjectState state = known(info.address());
-        if (state == null) {
-            while (unused.poll() instanceof StateReference gone) {
-                states.remove(gone.address, gone);
+    void fail(Hdf5Exception cause) {
+        if (failure == null) {
+            failure = cause;
+        }
+    }
+
+    /** Throws unless the file can be used. It needs no lock. */
+    void check(String name) {
+        Hdf5Exception first = failure;
+        if (first != null) {
+            String reason =
+                    "A write to this file failed, so what was not flushed before it may be lost: " + first.reason();
+            throw new Hdf5Exception(Hdf5Exception.Kind.IO, reason, first.frames(), first).at(name, null);
+        }
+        if (replaced) {
+            throw gone(name);
+        }
+    }
+
+    boolean isUsable() {
+        return failure == null && !replaced;
+    }
+
+    private static Hdf5Exception gone(String name) {
+        String reason = "The file was moved, replaced or changed since this object was found in it; look the object up"
+                + " again";
+        return new Hdf5Exception(Hdf5Exception.Kind.NOT_FOUND, reason).at(name, null);
+    }
+
+    /** Tells whether what is known of the file is true of one with this stamp. */
+    boolean isCurrent(@Nullable FileStamp now) {
+        if (now == null || !now.isSameFile(stamp)) {
+            return false;
+        }
+        return now.isSameVersion(stamp)
+                || (id != NO_ID && (writing || !isIdle()))
+                || (now.isGrowthOf(stamp) && expectsGrowth());
+    }
+
+    private boolean expectsGrowth() {
+        return options.swmr()
+                || handles.stream().allMatch(handle -> handle.options().swmr());
+    }
+
+    void markReplaced() {
+        replaced = true;
+        FileCache.forget(this);
+        closeId();
+        evictIfIdle();
+    }
+
+    /** Returns the id, which is good until the lock is released or the file is opened for writing. */
+    long id(OpenFile handle) {
+        lastUse = ++clock;
+        if (id == NO_ID && users > 0) {
+            reopen(origin, writing, options);
+        } else if (id == NO_ID) {
+            reopen(handle.origin(), false, handle.options());
+        }
+        return id;
+    }
+
+    /** Gets ready for another handle of the user's. Between those, libhdf5's own rules hold. */
+    void admitUser(Origin from, boolean writes, FileOptions wanted) {
+        boolean covered = writing || (!writes && (options.swmr() || !wanted.swmr()));
+        if (users > 0) {
+            if (!covered || handles.stream().anyMatch(other -> other.isUsers() && !locksAlike(other, wanted))) {
+                throw inUse();
             }
-            state = new ObjectState(info.address(), info.kind());
-            states.put(info.address(), new StateReference(state, unused));
+            return;
         }
-        return state;
-    }
-
-    void markDeleted(long address) {
-        ObjectState state = known(address);
-        if (state != null) {
-            state.deleted = true;
-            states.remove(address);
-            release(state);
+        catchUp(from);
+        boolean suits = writes
+                ? handles.stream().anyMatch(OpenFile::startedSwmr)
+                : writing || options.swmr() || options.locking() || !wanted.locking();
+        if (id == NO_ID || !covered || !suits) {
+            reopen(from, writes, wanted);
         }
     }
 
-    /** Closes the object's ids in every handle. */
-    void release(ObjectState state) {
-        handles.forEach(handle -> handle.ids().release(state));
+    private static boolean locksAlike(OpenFile handle, FileOptions wanted) {
+        return H5F.locks(handle.options()) == H5F.locks(wanted);
     }
 
-    /** While such a dataset is open, libhdf5 refuses every call that opens it again by name, address or reference. */
-    void releaseExternal() {
-        while (!openExternal.isEmpty()) {
-            release(openExternal.removeLast());
+    static Hdf5Exception inUse() {
+        return new Hdf5Exception(
+                Hdf5Exception.Kind.LOCKED,
+                "The file is already open in this process in a mode that excludes this one; close it first");
+    }
+
+    /** Gets ready for a link or a mapping that leads here, which takes the file as it finds it. */
+    void admitLink(Origin from, FileOptions wanted) {
+        catchUp(from);
+        // While we hold a lock, no SWMR writer can start.
+        if (id == NO_ID || (wanted.swmr() && !writing && !options.swmr() && !H5F.locks(options))) {
+            reopen(from, false, wanted);
         }
     }
 
-    void releaseAll() {
-        handles.forEach(handle -> handle.ids().trimTo(0));
-    }
-
-    void linksChanged() {
-        linkEpoch++;
-        trails = null;
-    }
-
-    /** Drops all that is cached, after a caller has used libhdf5 directly. */
-    void forgetAll() {
-        linksChanged();
-        for (StateReference reference : states.values()) {
-            ObjectState state = reference.get();
-            if (state != null) {
-                state.forget();
+    /** A newcomer must see what a SWMR writer has added since others last looked. */
+    private void catchUp(Origin from) {
+        if (users == 0 && (id == NO_ID || (!writing && options.swmr()))) {
+            if (id != NO_ID) {
+                reopen(from, false, options);
             }
+            objects.forgetAll();
+        }
+    }
+
+    void openForWriting(OpenFile handle) {
+        if (id == NO_ID || !writing) {
+            reopen(handle.origin(), true, handle.options());
+        }
+    }
+
+    private void reopen(Origin from, boolean writes, FileOptions wanted) {
+        handles.removeIf(handle -> !handle.isOpen());
+        try {
+            if (writes && handles.stream().anyMatch(OpenFile::lentMapping)) {
+                throw new Hdf5Exception(
+                        Hdf5Exception.Kind.LOCKED,
+                        "The file cannot be written while this process has a view from Dataset.map of it; close the"
+                                + " file through which that was reached");
+            }
+            if (id == NO_ID) {
+                open(from, writes, wanted);
+            } else {
+                switchTo(from, writes, wanted);
+            }
+        } catch (Hdf5Exception refused) {
+            throw refused.at(from.name(), null);
+        }
+    }
+
+    private void switchTo(Origin from, boolean writes, FileOptions wanted) {
+        checkCurrent(from);
+        writeDeferred();
+        closeId();
+        try {
+            open(from, writes, wanted);
+        } catch (Hdf5Exception refused) {
+            try {
+                open(origin, writing, options);
+            } catch (Hdf5Exception lost) {
+                refused.addSuppressed(lost);
+            }
+            throw refused;
+        }
+    }
+
+    private void open(Origin from, boolean writes, FileOptions wanted) {
+        check(from.name());
+        checkCurrent(from);
+        long opened = FileCache.open(from, writes ? H5F.Mode.WRITE : H5F.Mode.READ, wanted);
+        FileStamp now = from.stamp();
+        if (now == null || !(writes ? now.isSameFile(stamp) : isCurrent(now))) {
+            H5F.close(opened);
+            throw gone(from.name());
+        }
+        if (writes || writing) {
+            objects.forgetAll();
+        }
+        id = opened;
+        origin = from;
+        options = wanted;
+        stamp = now;
+        writing = writes;
+        openings++;
+        FileCache.hold(this);
+    }
+
+    private void checkCurrent(Origin from) {
+        if (!isCurrent(from.stamp())) {
+            throw gone(from.name());
+        }
+    }
+
+    /** Closes the file in libhdf5. The next use opens it again. */
+    void closeId() {
+        if (id != NO_ID) {
+            objects.trimTo(0);
+            try {
+                // Never retried: a second H5Fclose after a failure crashes libhdf5 before 1.14.
+                H5F.close(takeId());
+            } catch (Hdf5Exception lost) {
+                fail(lost);
+            }
+            if (failure != null) {
+                FileCache.forget(this);
+            } else if (writing) {
+                acceptOwnChange(origin);
+            }
+        }
+        openings++;
+    }
+
+    /** Takes note that this process has written to the file. */
+    void acceptOwnChange(Origin from) {
+        FileStamp now = from.stamp();
+        if (now != null && now.isSameFile(stamp)) {
+            stamp = now;
+        }
+    }
+
+    private void writeDeferred() {
+        try {
+            deferredAttributes.writeAll();
+        } catch (Hdf5Exception lost) {
+            fail(lost);
+        }
+    }
+
+    void flush() {
+        writeDeferred();
+        try {
+            if (id != NO_ID && writing && failure == null) {
+                H5F.flush(id);
+            }
+        } catch (Hdf5Exception lost) {
+            fail(lost);
+        }
+    }
+
+    /** Closes the ids of the objects that were used least recently. No other call may be under way. */
+    void trim() {
+        lastUse = ++clock;
+        objects.trimTo(users > 0 ? OBJECT_IDS : OBJECT_IDS_IF_LINKED);
+    }
+
+    /** Keeps the file from eviction. It needs no lock. */
+    void pin() {
+        lastUse = ++clock;
+        while (true) {
+            int count = pins.get();
+            if (count == EVICTING) {
+                Library.lock().close();
+            } else if (pins.compareAndSet(count, count + 1)) {
+                return;
+            }
+        }
+    }
+
+    void unpin() {
+        pins.decrementAndGet();
+    }
+
+    private boolean isIdle() {
+        return users == 0 && calls == 0 && pins.get() == 0 && handles.stream().noneMatch(OpenFile::keepsFileOpen);
+    }
+
+    /** Releases the id, the lock and the mappings, unless something depends on them. */
+    boolean evictIfIdle() {
+        if (!isIdle()) {
+            return false;
+        }
+        writeDeferred();
+        if (!pins.compareAndSet(0, EVICTING)) {
+            return false;
+        }
+        try {
+            closeId();
+            handles.forEach(OpenFile::unmap);
+            // A loss waits for the writer's flush or close to report it.
+            if (failure == null || handles.stream().noneMatch(OpenFile::isWritable)) {
+                FileCache.release(this);
+            }
+            return true;
+        } finally {
+            pins.set(0);
+        }
+    }
+
+    void join(OpenFile handle) {
+        handles.add(handle);
+        users += handle.isUsers() ? 1 : 0;
+        lastUse = ++clock;
+        FileCache.hold(this);
+    }
+
+    void leave(OpenFile handle) {
+        writeDeferred();
+        if (!handles.remove(handle)) {
+            return;
+        }
+        users -= handle.isUsers() ? 1 : 0;
+        if (handles.isEmpty()) {
+            FileCache.forget(this);
+            FileCache.release(this);
+            closeId();
+            return;
+        }
+        if (users == 0 && writing && handles.stream().noneMatch(OpenFile::isWritable)) {
+            closeId();
+        } else if (handle.isWritable()) {
+            flush();
+        }
+        if (handle.isUsers()) {
+            FileCache.hold(this);
+            evictIfIdle();
         }
     }
 }

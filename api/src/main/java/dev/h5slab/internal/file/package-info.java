@@ -1,4 +1,4 @@
-/** Open files and the objects in them: identity, lifetimes, paths, caches, and which other files may be reached. */
+/** Open files and the objects in them: their identity, their lifetimes, and the caches of their ids. */
 @NullMarked
 package dev.h5slab.internal.file;
 

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.h5slab.bindings.c.LibHdf5;
+import dev.h5slab.internal.memory.Utf8;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -26,25 +27,28 @@ public final class CreationList {
 
     private CreationList() {}
 
+    public static void keepAttributeOrder(Id list) {
+        H5P.keepAttributeOrder(list.value());
+    }
+
     /** Builds the list for a storage whose chunk shape and filter parameters are settled. */
-    public static Id of(Storage storage, Shape shape, Shape maxShape, boolean creationOrder) {
-        return H5P.objectCreation(LibHdf5.H5P_CLS_DATASET_CREATE_ID_g(), creationOrder)
-                .configure(list -> {
-                    switch (storage.layout()) {
-                        case COMPACT -> check(LibHdf5.H5Pset_layout(list, LibHdf5.H5D_COMPACT()));
-                        case CONTIGUOUS -> check(LibHdf5.H5Pset_layout(list, LibHdf5.H5D_CONTIGUOUS()));
-                        case CHUNKED -> {
-                            long[] chunk = storage.chunkShape().orElseThrow().toArray();
-                            check(LibHdf5.H5Pset_chunk(list, chunk.length, Scratch.of(chunk)));
-                            storage.filters().forEach(filter -> addFilter(list, filter));
-                        }
-                        case EXTERNAL -> storage.externalFiles().forEach(file -> addExternal(list, file));
-                        case VIRTUAL -> {
-                            check(LibHdf5.H5Pset_layout(list, LibHdf5.H5D_VIRTUAL()));
-                            storage.virtualSources().forEach(source -> addSource(list, source, shape, maxShape));
-                        }
-                    }
-                });
+    public static Id of(Storage storage, Shape shape, Shape maxShape) {
+        return H5P.objectCreation(LibHdf5.H5P_CLS_DATASET_CREATE_ID_g(), false).configure(list -> {
+            switch (storage.layout()) {
+                case COMPACT -> check(LibHdf5.H5Pset_layout(list, LibHdf5.H5D_COMPACT()));
+                case CONTIGUOUS -> check(LibHdf5.H5Pset_layout(list, LibHdf5.H5D_CONTIGUOUS()));
+                case CHUNKED -> {
+                    long[] chunk = storage.chunkShape().orElseThrow().toArray();
+                    check(LibHdf5.H5Pset_chunk(list, chunk.length, Scratch.of(chunk)));
+                    storage.filters().forEach(filter -> addFilter(list, filter));
+                }
+                case EXTERNAL -> storage.externalFiles().forEach(file -> addExternal(list, file));
+                case VIRTUAL -> {
+                    check(LibHdf5.H5Pset_layout(list, LibHdf5.H5D_VIRTUAL()));
+                    storage.virtualSources().forEach(source -> addSource(list, source, shape, maxShape));
+                }
+            }
+        });
     }
 
     private static void addFilter(long list, Filter filter) {
@@ -127,7 +131,7 @@ public final class CreationList {
         int id = check(
                 LibHdf5.H5Pget_filter2(list, index, Scratch.longs(1), count, values, name.byteSize() - 1, name, NULL));
         int kept = (int) Math.min(MAX_PARAMETERS, count.get(JAVA_LONG, 0));
-        return Filter.of(id, Arrays.copyOf(values.toArray(JAVA_INT), kept)).withName(name.getString(0));
+        return Filter.of(id, Arrays.copyOf(values.toArray(JAVA_INT), kept)).withName(Utf8.fromCString(name, 0));
     }
 
     private static ExternalFile external(long list, int index) {
@@ -136,7 +140,8 @@ public final class CreationList {
         MemorySegment size = Scratch.longs(1);
         check(LibHdf5.H5Pget_external(list, index, MAX_NAME, name, offset, size));
         long bytes = size.get(JAVA_LONG, 0);
-        return new ExternalFile(name.getString(0), offset.get(JAVA_LONG, 0), bytes < 0 ? Shape.UNLIMITED : bytes);
+        return new ExternalFile(
+                Utf8.fromCString(name, 0), offset.get(JAVA_LONG, 0), bytes < 0 ? Shape.UNLIMITED : bytes);
     }
 
     private static VirtualSource source(long list, long index) {

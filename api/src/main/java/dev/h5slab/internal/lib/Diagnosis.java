@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Names the cause of a failure from the words in libhdf5's frames, which vary less between versions than its codes. */
-final class Diagnosis {
+public final class Diagnosis {
     private record Rule(Kind kind, String sentence, List<String> phrases) {
         Rule(Kind kind, String sentence, String... phrases) {
             this(kind, sentence, List.of(phrases));
@@ -90,6 +90,11 @@ final class Diagnosis {
         String reason =
                 frames.isEmpty() ? "libhdf5 failed without saying why" : "libhdf5 failed: " + detail(frames.getFirst());
         return new Hdf5Exception(Kind.OTHER, reason, frames, cause);
+    }
+
+    /** Tells whether the process or the system has run out of descriptors. */
+    public static boolean lacksDescriptors(Hdf5Exception failure) {
+        return failure.frames().stream().anyMatch(frame -> frame.contains("errno = 24,"));
     }
 
     /** A frame's description, or just the system's own words where libhdf5 buries them in offsets and addresses. */

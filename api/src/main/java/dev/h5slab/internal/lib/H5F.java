@@ -9,6 +9,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.h5slab.bindings.c.H5F_info2_t;
 import dev.h5slab.bindings.c.LibHdf5;
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.storage.FileOptions;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,9 @@ public final class H5F {
         CREATE,
         TRUNCATE,
         READ,
-        WRITE;
+        WRITE,
+        /** For writing, whatever marks a writer that died has left. */
+        RECOVER;
 
         public boolean writes() {
             return this != READ;
@@ -33,6 +36,8 @@ public final class H5F {
 
     private static final long CHUNK_CACHE_SLOTS = 521;
     private static final long MEMORY_INCREMENT = 1 << 20;
+    /** It overrides the access list. */
+    private static final @Nullable Boolean LOCKING_VARIABLE = lockingVariable();
 
     /** A failed close releases the file but keeps its id, which is unsafe to close again. */
     private static long abandoned;
@@ -40,18 +45,52 @@ public final class H5F {
     private H5F() {}
 
     /** Sets every property whose default differs between versions, or follows the environment. */
-    public static Id accessList(boolean swmrFormat, boolean locking, long chunkCacheBytes) {
+    public static Id accessList(FileOptions options) {
         return H5P.create(LibHdf5.H5P_CLS_FILE_ACCESS_ID_g()).configure(list -> {
             MemorySegment bounds = Scratch.longs(2);
             check(LibHdf5.H5Pget_libver_bounds(list, bounds, bounds.asSlice(Long.BYTES)));
-            int oldest = swmrFormat ? LibHdf5.H5F_LIBVER_V110() : LibHdf5.H5F_LIBVER_V18();
+            int oldest = options.swmr() ? LibHdf5.H5F_LIBVER_V110() : LibHdf5.H5F_LIBVER_V18();
             check(LibHdf5.H5Pset_libver_bounds(list, oldest, bounds.get(JAVA_INT, Long.BYTES)));
             check(LibHdf5.H5Pset_fapl_sec2(list));
-            check(LibHdf5.H5Pset_cache(list, 0, CHUNK_CACHE_SLOTS, chunkCacheBytes, 0.75));
-            if (!locking) {
+            check(LibHdf5.H5Pset_cache(list, 0, CHUNK_CACHE_SLOTS, chunkCacheBytes(options), 0.75));
+            if (!options.locking() && LOCKING_VARIABLE == null) {
+                // 1.10 has it from 1.10.7, but 1.12.0 is older than that.
+                Library.require("H5Pset_file_locking", "FileOptions.withoutLocking", "1.12.1");
                 check(LibHdf5.H5Pset_file_locking(list, false, true));
             }
         });
+    }
+
+    /** The bytes of libhdf5's own cache, of which every open dataset has one. */
+    public static long chunkCacheBytes(FileOptions options) {
+        return options.chunkCache() / 32;
+    }
+
+    /** Tells whether libhdf5 really locks a file that is opened with these options. */
+    public static boolean locks(FileOptions options) {
+        return LOCKING_VARIABLE != null ? LOCKING_VARIABLE : options.locking();
+    }
+
+    private static @Nullable Boolean lockingVariable() {
+        return switch (String.valueOf(System.getenv("HDF5_USE_FILE_LOCKING"))) {
+            case "FALSE", "0" -> false;
+            case "TRUE", "1", "BEST_EFFORT" -> true;
+            default -> null;
+        };
+    }
+
+    /** Takes and drops a writer's lock, whatever the options and the environment say of locking. */
+    public static void tryLock(String name, Id accessList) {
+        // The largest address is left to the driver.
+        MemorySegment file = LibHdf5.H5FDopen(Scratch.of(name), LibHdf5.H5F_ACC_RDWR(), accessList.value(), -1);
+        if (file.address() == 0) {
+            throw Errors.failure();
+        }
+        try {
+            check(LibHdf5.H5FDlock(file, true));
+        } finally {
+            check(LibHdf5.H5FDclose(file));
+        }
     }
 
     /** Makes an access list keep the file in memory, starting from a copy of {@code image} if there is one. */
@@ -63,7 +102,7 @@ public final class H5F {
     }
 
     /** Sets the private properties with which h5clear opens a file whose writer died. */
-    public static void ignoreDeadWriter(Id accessList) {
+    private static void ignoreDeadWriter(Id accessList) {
         MemorySegment yes = Scratch.of(new long[] {0});
         yes.set(JAVA_BOOLEAN, 0, true);
         check(LibHdf5.H5Pset(accessList.value(), Scratch.of("clear_status_flags"), yes));
@@ -79,6 +118,9 @@ public final class H5F {
     }
 
     public static long open(String name, Mode mode, boolean swmr, Id accessList) {
+        if (mode == Mode.RECOVER) {
+            ignoreDeadWriter(accessList);
+        }
         int reading = swmr ? LibHdf5.H5F_ACC_SWMR_READ() : LibHdf5.H5F_ACC_RDONLY();
         int flags = mode.writes() ? LibHdf5.H5F_ACC_RDWR() : reading;
         return check(LibHdf5.H5Fopen(Scratch.of(name), flags, accessList.value()));
@@ -146,7 +188,7 @@ public final class H5F {
     public static MemorySegment image(long file, Arena arena) {
         MemorySegment image = arena.allocate(check(LibHdf5.H5Fget_file_image(file, NULL, 0)));
         check(LibHdf5.H5Fget_file_image(file, image, image.byteSize()));
-        ImageChecksum.mend(image);
+        SuperblockChecksum.mend(image);
         return image;
     }
 

@@ -8,6 +8,7 @@ import dev.h5slab.bindings.c.H5G_info_t;
 import dev.h5slab.bindings.c.H5L_info1_t;
 import dev.h5slab.bindings.c.H5L_iterate1_t;
 import dev.h5slab.bindings.c.LibHdf5;
+import dev.h5slab.internal.memory.Utf8;
 import dev.h5slab.storage.Link;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -103,15 +104,15 @@ public final class H5L {
         MemorySegment value = Scratch.bytes(entry.value() + 1);
         check(LibHdf5.H5Lget_val(group, Scratch.of(entry.name()), value, entry.value(), H5P.DEFAULT));
         if (entry.type() == LibHdf5.H5L_TYPE_SOFT()) {
-            return new Link.Soft(entry.name(), value.getString(0));
+            return new Link.Soft(entry.name(), Utf8.fromCString(value, 0));
         }
         MemorySegment file = Scratch.longs(1);
         MemorySegment path = Scratch.longs(1);
         check(LibHdf5.H5Lunpack_elink_val(value, entry.value(), Scratch.longs(1), file, path));
         return new Link.External(
                 entry.name(),
-                value.getString(file.get(JAVA_LONG, 0) - value.address()),
-                value.getString(path.get(JAVA_LONG, 0) - value.address()));
+                Utf8.fromCString(value, file.get(JAVA_LONG, 0) - value.address()),
+                Utf8.fromCString(value, path.get(JAVA_LONG, 0) - value.address()));
     }
 
     public static void createHard(long group, String name, long object) {

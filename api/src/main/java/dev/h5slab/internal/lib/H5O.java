@@ -1,6 +1,7 @@
 package dev.h5slab.internal.lib;
 
 import static dev.h5slab.internal.lib.Errors.check;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import dev.h5slab.bindings.c.H5O_hdr_info_t;
 import dev.h5slab.bindings.c.H5O_info1_t;
@@ -20,13 +21,12 @@ public final class H5O {
     /**
      * What identifies an object.
      *
-     * @param fileNumber the same for all handles on one open file
      * @param address its place in the file
      * @param kind what it is
      * @param linkCount its hard links, plus the users of a named type
      */
     @SuppressWarnings("AvoidCommonTypeNames") // libhdf5's name, and always written as H5O.Info
-    public record Info(long fileNumber, long address, Kind kind, int linkCount) {}
+    public record Info(long address, Kind kind, int linkCount) {}
 
     private H5O() {}
 
@@ -43,14 +43,22 @@ public final class H5O {
     public static Info info(long location, String name) {
         MemorySegment info = Scratch.bytes(H5O_info1_t.sizeof());
         check(LibHdf5.H5Oget_info_by_name2(location, Scratch.of(name), info, LibHdf5.H5O_INFO_BASIC(), H5P.DEFAULT));
-        return new Info(
-                H5O_info1_t.fileno(info), H5O_info1_t.addr(info), kind(H5O_info1_t.type(info)), H5O_info1_t.rc(info));
+        return new Info(H5O_info1_t.addr(info), kind(H5O_info1_t.type(info)), H5O_info1_t.rc(info));
     }
 
     static boolean keepsAttributeOrder(long location, String name) {
         MemorySegment info = Scratch.bytes(H5O_info1_t.sizeof());
         check(LibHdf5.H5Oget_info_by_name2(location, Scratch.of(name), info, LibHdf5.H5O_INFO_HDR(), H5P.DEFAULT));
         return (H5O_hdr_info_t.flags(H5O_info1_t.hdr(info)) & LibHdf5.H5O_HDR_ATTR_CRT_ORDER_TRACKED()) != 0;
+    }
+
+    /** Tells whether a group keeps the order in which its links were created. */
+    public static boolean keepsLinkOrder(long group) {
+        try (Id list = Id.checked(LibHdf5.H5Gget_create_plist(group))) {
+            MemorySegment flags = Scratch.longs(1);
+            check(LibHdf5.H5Pget_link_creation_order(list.value(), flags));
+            return (flags.get(JAVA_INT, 0) & LibHdf5.H5P_CRT_ORDER_TRACKED()) != 0;
+        }
     }
 
     public static Info infoAt(long file, long address) {

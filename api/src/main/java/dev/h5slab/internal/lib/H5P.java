@@ -4,6 +4,7 @@ import static dev.h5slab.internal.lib.Errors.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.h5slab.bindings.c.LibHdf5;
+import dev.h5slab.internal.memory.Utf8;
 
 /** Property lists that several modules share. */
 final class H5P {
@@ -21,9 +22,13 @@ final class H5P {
         return create(listClass).configure(list -> {
             check(LibHdf5.H5Pset_obj_track_times(list, false));
             if (creationOrder) {
-                check(LibHdf5.H5Pset_attr_creation_order(list, ORDERED));
+                keepAttributeOrder(list);
             }
         });
+    }
+
+    static void keepAttributeOrder(long list) {
+        check(LibHdf5.H5Pset_attr_creation_order(list, ORDERED));
     }
 
     static Id groupCreation(long listClass, boolean creationOrder) {
@@ -38,10 +43,10 @@ final class H5P {
         return naming(LibHdf5.H5P_CLS_LINK_CREATE_ID_g(), name);
     }
 
-    /** Marks a name as UTF-8 only when it is not ASCII, since the mark converts an old group to a newer format. */
+    /** Marks a name as UTF-8 only if it needs it, since the mark converts an old group to a newer format. */
     static Id naming(long listClass, String name) {
-        boolean ascii = name.getBytes(UTF_8).length == name.length();
-        int encoding = ascii ? LibHdf5.H5T_CSET_ASCII() : LibHdf5.H5T_CSET_UTF8();
+        boolean marked = !Utf8.isAscii(name) && UTF_8.newEncoder().canEncode(name);
+        int encoding = marked ? LibHdf5.H5T_CSET_UTF8() : LibHdf5.H5T_CSET_ASCII();
         return create(listClass).configure(list -> check(LibHdf5.H5Pset_char_encoding(list, encoding)));
     }
 }

@@ -1,5 +1,6 @@
 package dev.h5slab.internal.lib;
 
+import dev.h5slab.internal.memory.Utf8;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
@@ -19,7 +20,7 @@ public final class Pointers {
 
     /** Reads a C string; a null pointer is the empty one. */
     public static String text(MemorySegment pointer) {
-        return pointer.address() == 0 ? "" : pointer.reinterpret(Long.MAX_VALUE).getString(0);
+        return pointer.address() == 0 ? "" : Utf8.fromCString(pointer.reinterpret(Long.MAX_VALUE), 0);
     }
 
     /** Reads and frees a string that a call returned, where null means failure. */

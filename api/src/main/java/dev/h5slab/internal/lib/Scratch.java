@@ -54,6 +54,6 @@ final class Scratch {
         long length = Errors.check(source.fill(MemorySegment.NULL, 0));
         MemorySegment buffer = bytes(length + 1);
         Errors.check(source.fill(buffer, length + 1));
-        return buffer.getString(0);
+        return Utf8.fromCString(buffer, 0);
     }
 }

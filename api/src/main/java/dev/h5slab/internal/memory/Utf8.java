@@ -1,25 +1,85 @@
 package dev.h5slab.internal.memory;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayOutputStream;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
 import java.util.Arrays;
 
-/** Encodes text without the silent '?' that {@link String#getBytes} puts for half a surrogate pair. */
+/**
+ * Text as UTF-8, with nothing lost either way. A byte that is not UTF-8 becomes the lone surrogate U+DC00 plus that
+ * byte, as in Python's "surrogateescape", and is stored as that byte again.
+ */
 public final class Utf8 {
+    private static final int ESCAPE = 0xDC00;
+
     private Utf8() {}
 
+    public static boolean isAscii(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) >= 0x80) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    public static String decode(byte[] bytes) {
+        String text = new String(bytes, UTF_8);
+        return isWhole(text) ? text : decodeWithEscapes(bytes);
+    }
+
+    /** Decodes up to the first zero. */
+    public static String fromCString(MemorySegment memory, long offset) {
+        String text = memory.getString(offset);
+        return isWhole(text)
+                ? text
+                : decodeWithEscapes(memory.getString(offset, ISO_8859_1).getBytes(ISO_8859_1));
+    }
+
+    private static boolean isWhole(String decoded) {
+        return decoded.indexOf('\uFFFD') < 0;
+    }
+
+    private static String decodeWithEscapes(byte[] bytes) {
+        CharsetDecoder decoder = UTF_8.newDecoder();
+        ByteBuffer input = ByteBuffer.wrap(bytes);
+        CharBuffer output = CharBuffer.allocate(bytes.length);
+        while (decoder.decode(input, output, true).isError()) {
+            output.put((char) (ESCAPE + Byte.toUnsignedInt(input.get())));
+        }
+        return output.flip().toString();
+    }
+
+    /** Refuses any other half of a surrogate pair, for which {@link String#getBytes} would silently put '?'. */
     public static byte[] encode(String text) {
         byte[] bytes = text.getBytes(UTF_8);
         for (byte value : bytes) {
             if (value == '?') {
-                if (!UTF_8.newEncoder().canEncode(text)) {
-                    throw new IllegalArgumentException('"' + text + "\" holds half a surrogate pair");
-                }
-                break;
+                return UTF_8.newEncoder().canEncode(text) ? bytes : encodeWithEscapes(text);
             }
+        }
+        return bytes;
+    }
+
+    private static byte[] encodeWithEscapes(String text) {
+        var output = new ByteArrayOutputStream();
+        text.codePoints().forEach(point -> {
+            if (point >= ESCAPE && point <= ESCAPE + 0xFF) {
+                output.write(point - ESCAPE);
+            } else {
+                output.writeBytes(Character.toString(point).getBytes(UTF_8));
+            }
+        });
+        byte[] bytes = output.toByteArray();
+        if (!decode(bytes).equals(text)) {
+            throw new IllegalArgumentException('"' + text + "\" holds half a surrogate pair");
         }
         return bytes;
     }

@@ -2,8 +2,8 @@ package dev.h5slab.internal.store;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.Projection;
-import dev.h5slab.internal.file.Edits;
 import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.link.Edits;
 import dev.h5slab.internal.lib.H5A;
 import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.Id;

@@ -3,9 +3,9 @@ package dev.h5slab.internal.store;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.codec.Codecs;
 import dev.h5slab.internal.codec.Pipeline;
-import dev.h5slab.internal.file.Edits;
 import dev.h5slab.internal.file.ObjectHandle;
-import dev.h5slab.internal.file.Paths;
+import dev.h5slab.internal.file.link.Edits;
+import dev.h5slab.internal.file.link.Paths;
 import dev.h5slab.internal.lib.CreationList;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5S;
@@ -57,13 +57,15 @@ public final class DatasetFactory {
                                 ? TypeWriter.write(type)
                                 : TypeWriter.copy(namedType.open().id());
                         Id space = H5S.create(shape, maxShape);
-                        Id list = CreationList.of(
-                                storage, shape, maxShape, group.file().options().creationOrder())) {
+                        Id list = CreationList.of(storage, shape, maxShape)) {
                     if (fill != null) {
                         CreationList.setFill(list, typeId.value(), fill);
                     }
                     Paths.Slot slot = Paths.freeSlot(group, path);
-                    slot.group().file().reach().checkExternal(storage);
+                    if (Edits.keepsOrder(slot)) {
+                        CreationList.keepAttributeOrder(list);
+                    }
+                    slot.group().file().origin().checkExternal(storage);
                     if (namedType != null) {
                         Edits.checkSameFile(namedType, slot.group(), "use the named type's type() instead");
                     }

@@ -5,8 +5,7 @@ import dev.h5slab.internal.codec.CodecException;
 import dev.h5slab.internal.codec.Pipeline;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenObject;
-import dev.h5slab.internal.file.Reach;
-import dev.h5slab.internal.file.VirtualSources;
+import dev.h5slab.internal.file.origin.Origin;
 import dev.h5slab.internal.grid.Grid;
 import dev.h5slab.internal.lib.CreationList;
 import dev.h5slab.internal.lib.H5D;
@@ -67,7 +66,7 @@ public record DatasetInfo(
                 CreationList.getFill(list, object.type(), fill);
             }
             boolean mappable = storage.layout() == Storage.Layout.CONTIGUOUS
-                    && handle.file().mapping() != null;
+                    && !handle.file().isBeingWritten();
             try (Id space = H5D.space(object.id())) {
                 return new DatasetInfo(
                         type,
@@ -145,7 +144,7 @@ public record DatasetInfo(
                 H5Z.requireAvailable(storage.filters(), true);
             }
             if (!storage.externalFiles().isEmpty()) {
-                checkExternalFiles(handle.file().reach(), object, writing);
+                checkExternalFiles(handle.file().origin(), object, writing);
             }
             if (sources != null) {
                 sources.checkUsable(handle, writing);
@@ -167,13 +166,13 @@ public record DatasetInfo(
         return failure;
     }
 
-    private void checkExternalFiles(Reach reach, OpenObject object, boolean writing) {
-        if (!H5D.externalFolder(object.id()).equals(reach.folderName())) {
+    private void checkExternalFiles(Origin origin, OpenObject object, boolean writing) {
+        if (!H5D.externalFolder(object.id()).equals(origin.externalFolder())) {
             throw new Hdf5Exception(
                     Hdf5Exception.Kind.FORBIDDEN,
                     "HDF5_EXTFILE_PREFIX sends libhdf5 to files that have not been checked; unset it");
         }
-        for (Path path : reach.checkExternal(storage)) {
+        for (Path path : origin.checkExternal(storage)) {
             if (!writing && !Files.exists(path)) {
                 throw new Hdf5Exception(Hdf5Exception.Kind.NOT_FOUND, "The external file " + path + " is missing");
             }

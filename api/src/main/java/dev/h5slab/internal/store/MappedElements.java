@@ -3,7 +3,7 @@ package dev.h5slab.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.file.Mapping;
+import dev.h5slab.internal.file.disk.Mapping;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.view.View;
 import java.lang.foreign.MemorySegment;
@@ -43,14 +43,20 @@ public record MappedElements(Mapping mapping, MemorySegment file, long offset) {
 
     /** Needs a dataset that has no {@link #obstacle}. */
     public static MappedElements of(StoredDataset dataset, DatasetInfo info) {
-        Mapping mapping = requireNonNull(dataset.handle().file().mapping());
+        Mapping mapping = dataset.handle().file().lastMapping();
         return new MappedElements(mapping, requireNonNull(mapping.bytes()), info.offset());
     }
 
     /** Returns a view of the dataset's own bytes in the file, for the user to keep. */
     public static View view(StoredDataset dataset) {
-        DatasetInfo info = dataset.info();
+        return dataset.handle().locked(() -> lend(dataset, dataset.info()));
+    }
+
+    private static View lend(StoredDataset dataset, DatasetInfo info) {
         String obstacle = obstacle(dataset, info);
+        if (obstacle == null && !dataset.handle().file().lendMapping()) {
+            obstacle = "the file must be open for reading only";
+        }
         if (obstacle != null) {
             throw dataset.handle()
                     .located(new Hdf5Exception(Hdf5Exception.Kind.UNSUPPORTED, "Cannot map: " + obstacle));

@@ -4,10 +4,9 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.file.DiskFile;
-import dev.h5slab.internal.file.Edits;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenFile;
+import dev.h5slab.internal.file.link.Edits;
 import dev.h5slab.internal.lib.CreationList;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5O;
@@ -106,8 +105,7 @@ public final class References implements ReferenceCodec, AutoCloseable {
 
     private static Pointer universal(MemorySegment slot, OpenFile file) {
         String name = H5R.universalFile(slot);
-        DiskFile disk = file.disk();
-        if (!name.equals(disk == null ? file.name() : disk.path().toString())) {
+        if (!name.equals(file.libraryName())) {
             throw new Hdf5Exception(Hdf5Exception.Kind.UNSUPPORTED, "It points into another file, " + name);
         }
         try (Id object = H5R.universalObject(slot)) {

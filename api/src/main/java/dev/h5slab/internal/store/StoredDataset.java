@@ -1,9 +1,9 @@
 package dev.h5slab.internal.store;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.file.Mapping;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenObject;
+import dev.h5slab.internal.file.disk.Mapping;
 import dev.h5slab.internal.lib.CreationList;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5F;

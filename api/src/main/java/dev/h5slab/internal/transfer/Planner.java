@@ -1,7 +1,7 @@
 package dev.h5slab.internal.transfer;
 
-import dev.h5slab.internal.file.OpenFile;
 import dev.h5slab.internal.grid.Region;
+import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.storage.Plan;
 import dev.h5slab.storage.Route;
 import org.jspecify.annotations.Nullable;
@@ -68,8 +68,7 @@ final class Planner {
     private static @Nullable String chunksGain(Request request) {
         long chunkBytes = request.info.chunkBytes();
         double touched = touchedBytes(request);
-        long nativeCache =
-                OpenFile.nativeChunkCache(request.dataset.handle().file().options());
+        long nativeCache = H5F.chunkCacheBytes(request.dataset.handle().file().options());
         boolean sparse = 2.0 * request.bytes() < touched;
         if (!request.info.storage().filters().isEmpty()) {
             // libhdf5 keeps a changed chunk decoded, and so compresses it once for many small writes.

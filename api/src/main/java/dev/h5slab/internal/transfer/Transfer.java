@@ -44,6 +44,12 @@ final class Transfer {
 
     /** Runs a request, which is made under the dataset's lock so that the shape it was checked against stays. */
     static void run(StoredDataset dataset, boolean writing, Context context, Supplier<Request> request) {
+        try (var _ = dataset.handle().file().pin()) {
+            runPinned(dataset, writing, context, request);
+        }
+    }
+
+    private static void runPinned(StoredDataset dataset, boolean writing, Context context, Supplier<Request> request) {
         if (writing) {
             dataset.checkWritable();
         }

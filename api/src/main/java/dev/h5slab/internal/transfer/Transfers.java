@@ -31,8 +31,10 @@ public final class Transfers {
 
     /** Reads into each view. There is one, or else each holds different members. */
     public static void read(StoredDataset dataset, Selection selection, List<View> views, TransferOptions options) {
-        if (views.size() != 1 || !MappedRoute.readSmall(dataset, selection, views.getFirst(), options)) {
-            read(dataset, selection, views, options, Context.of(options));
+        try (var _ = dataset.handle().file().pin()) {
+            if (views.size() != 1 || !MappedRoute.readSmall(dataset, selection, views.getFirst(), options)) {
+                read(dataset, selection, views, options, Context.of(options));
+            }
         }
     }
 
@@ -48,7 +50,9 @@ public final class Transfers {
 
     public static Plan plan(
             StoredDataset dataset, Selection selection, View view, TransferOptions options, boolean writing) {
-        return Planner.plan(Request.ofViews(dataset, selection, List.of(view), options, writing));
+        try (var _ = dataset.handle().file().pin()) {
+            return Planner.plan(Request.ofViews(dataset, selection, List.of(view), options, writing));
+        }
     }
 
     /** Reads the members that {@code wanted} names as Java values, in their stored types. */

@@ -10144,6 +10144,151 @@ public class LibHdf5 {
         }
     }
 
+    private static class H5FDopen {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_POINTER,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5FDopen"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * H5FD_t *H5FDopen(const char *name, unsigned int flags, hid_t fapl_id, haddr_t maxaddr)
+     * }
+     */
+    public static FunctionDescriptor H5FDopen$descriptor() {
+        return H5FDopen.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * H5FD_t *H5FDopen(const char *name, unsigned int flags, hid_t fapl_id, haddr_t maxaddr)
+     * }
+     */
+    public static MethodHandle H5FDopen$handle() {
+        return H5FDopen.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * H5FD_t *H5FDopen(const char *name, unsigned int flags, hid_t fapl_id, haddr_t maxaddr)
+     * }
+     */
+    public static MemorySegment H5FDopen(MemorySegment name, int flags, long fapl_id, long maxaddr) {
+        var mh$ = H5FDopen.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5FDopen", name, flags, fapl_id, maxaddr);
+            }
+            return (MemorySegment)mh$.invokeExact(name, flags, fapl_id, maxaddr);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5FDclose {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_POINTER
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5FDclose"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5FDclose(H5FD_t *file)
+     * }
+     */
+    public static FunctionDescriptor H5FDclose$descriptor() {
+        return H5FDclose.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5FDclose(H5FD_t *file)
+     * }
+     */
+    public static MethodHandle H5FDclose$handle() {
+        return H5FDclose.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5FDclose(H5FD_t *file)
+     * }
+     */
+    public static int H5FDclose(MemorySegment file) {
+        var mh$ = H5FDclose.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5FDclose", file);
+            }
+            return (int)mh$.invokeExact(file);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5FDlock {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_BOOL
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5FDlock"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5FDlock(H5FD_t *file, hbool_t rw)
+     * }
+     */
+    public static FunctionDescriptor H5FDlock$descriptor() {
+        return H5FDlock.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5FDlock(H5FD_t *file, hbool_t rw)
+     * }
+     */
+    public static MethodHandle H5FDlock$handle() {
+        return H5FDlock.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5FDlock(H5FD_t *file, hbool_t rw)
+     * }
+     */
+    public static int H5FDlock(MemorySegment file, boolean rw) {
+        var mh$ = H5FDlock.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5FDlock", file, rw);
+            }
+            return (int)mh$.invokeExact(file, rw);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class H5Zregister {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,

@@ -1,8 +1,6 @@
-package dev.h5slab.internal.file;
+package dev.h5slab.internal.file.disk;
 
 import dev.h5slab.error.Hdf5Exception;
-import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
@@ -10,24 +8,28 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** A read-only mapping of a whole file, made on first use, and the watch for that file being truncated. */
+/** A read-only mapping of a whole file, made on first use, and the watch for its truncation. It keeps no descriptor. */
 public final class Mapping {
-    private record Mapped(Arena arena, MemorySegment bytes, RandomAccessFile probe) {}
+    private record Mapped(
+            Arena arena, MemorySegment bytes, @Nullable TruncationSentinel sentinel) {}
 
+    private static final long RETRY_NANOS = 50_000_000;
     private static final Map<MemorySegment.Scope, Mapping> BY_SCOPE = new ConcurrentHashMap<>();
 
     private final DiskFile disk;
     private final long length;
+    private final AtomicBoolean closing = new AtomicBoolean();
     private volatile boolean truncated;
     private volatile @Nullable Mapped mapped;
     private volatile boolean unavailable;
-    private volatile @Nullable Canary canary;
 
-    Mapping(DiskFile disk) {
+    public Mapping(DiskFile disk, long length) {
         this.disk = disk;
-        this.length = disk.length().orElse(0);
+        this.length = length;
     }
 
     /**
@@ -48,34 +50,19 @@ public final class Mapping {
         if (mapped == null && !unavailable) {
             Arena arena = Arena.ofShared();
             try {
-                MemorySegment bytes = disk.onChannel(
-                        StandardOpenOption.READ,
-                        channel -> channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena));
-                // Unlike a channel, this survives the interruption of a reader.
-                var probe = new RandomAccessFile(disk.path().toFile(), "r");
-                mapped = new Mapped(arena, bytes, probe);
+                Mapped made = disk.onChannel(StandardOpenOption.READ, channel -> {
+                    MemorySegment bytes = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena);
+                    return new Mapped(arena, bytes, TruncationSentinel.of(channel, length));
+                });
                 BY_SCOPE.put(arena.scope(), this);
-                if (!disk.isVerified()) {
-                    close();
-                    mapped = null;
-                } else if (bytes.byteSize() == length) {
-                    placeCanary(probe);
-                }
-            } catch (IOException | Hdf5Exception notMappable) {
+                mapped = made;
+            } catch (Hdf5Exception notMappable) {
                 unavailable = true;
                 arena.close();
             }
         }
         Mapped current = mapped;
         return current == null ? null : current.bytes();
-    }
-
-    private void placeCanary(RandomAccessFile file) {
-        try {
-            canary = Canary.of(file, length);
-        } catch (IOException shrinking) {
-            // Without one, each read measures the file.
-        }
     }
 
     /**
@@ -87,9 +74,15 @@ public final class Mapping {
             boolean whole = false;
             try {
                 copy.run();
-                Canary watch = canary;
                 Mapped current = mapped;
-                whole = watch != null && current != null && watch.isAlive(current.bytes());
+                TruncationSentinel sentinel = current == null ? null : current.sentinel();
+                if (current != null && sentinel != null) {
+                    whole = sentinel.isIntact(current.bytes());
+                    // A file that was moved cannot be measured, so the sentinel has the last word.
+                    if (!whole && disk.length().isEmpty()) {
+                        truncated = true;
+                    }
+                }
             } finally {
                 if (!whole) {
                     checkWhole();
@@ -104,19 +97,8 @@ public final class Mapping {
      * Throws if the file has shrunk. Both libhdf5 and the mapping's last page give zeros for the bytes that it lost.
      */
     public void checkWhole() {
-        Mapped current = mapped;
-        try {
-            if ((current == null
-                            ? disk.length().orElse(length)
-                            : current.probe().length())
-                    < length) {
-                truncated = true;
-            }
-        } catch (IOException failure) {
-            if (unavailable) {
-                throw new IllegalStateException("The file " + disk.path() + " is closed", failure);
-            }
-            throw DiskFile.failure(failure);
+        if (disk.length().orElse(length) < length) {
+            truncated = true;
         }
         checkNeverTruncated();
     }
@@ -133,17 +115,38 @@ public final class Mapping {
                 Hdf5Exception.Kind.CORRUPT, "The file was truncated while it was open", List.of(), fault);
     }
 
-    synchronized void close() {
-        Mapped current = mapped;
-        boolean closedAlready = unavailable;
-        unavailable = true;
-        if (current != null && !closedAlready) {
-            BY_SCOPE.remove(current.arena().scope());
-            try (RandomAccessFile _ = current.probe()) {
-                current.arena().close();
-            } catch (IOException failure) {
-                throw DiskFile.failure(failure);
+    /**
+     * Unmaps the file.
+     *
+     * @throws IllegalStateException if a channel or a native call is using the memory, which is then unmapped as soon
+     *     as it is free
+     */
+    public void close() {
+        boolean first = !closing.getAndSet(true);
+        if (!unmap()) {
+            if (first) {
+                Thread.ofVirtual().name("h5slab-unmap").start(() -> {
+                    while (!unmap()) {
+                        LockSupport.parkNanos(RETRY_NANOS);
+                    }
+                });
             }
+            throw new IllegalStateException("A channel or a native call is still using a mapped view of " + disk.path()
+                    + "; the file is closed, and the mapping goes when that use ends");
         }
+    }
+
+    private synchronized boolean unmap() {
+        unavailable = true;
+        Mapped current = mapped;
+        if (current != null && current.arena().scope().isAlive()) {
+            try {
+                current.arena().close();
+            } catch (IllegalStateException inUse) {
+                return false;
+            }
+            BY_SCOPE.remove(current.arena().scope());
+        }
+        return true;
     }
 }

@@ -1,4 +1,4 @@
-package dev.h5slab.internal.file;
+package dev.h5slab.internal.file.disk;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -26,29 +25,41 @@ public final class DiskFile {
     }
 
     private final Path path;
-    private final @Nullable Object key;
+    private final @Nullable FileStamp opened;
 
-    DiskFile(Path path, @Nullable Object key) {
+    public DiskFile(Path path, @Nullable FileStamp opened) {
         this.path = path;
-        this.key = key;
+        this.opened = opened;
     }
 
     /** Returns the real path of a file that need not exist, and refuses what libhdf5 cannot open or would hang on. */
     public static Path locate(Path path) {
+        examine(path);
+        return real(path);
+    }
+
+    /** Returns the stamp of a file, or null if there is none to see. It refuses what {@link #locate} does. */
+    public static @Nullable FileStamp examine(Path path) {
         if (!path.getFileSystem().equals(FileSystems.getDefault())) {
             throw new IllegalArgumentException("libhdf5 opens only local files, not " + path.toUri()
                     + "; read its bytes and use Hdf5File.openInMemory");
         }
-        if (Files.exists(path) && !Files.isRegularFile(path)) {
-            String what = Files.isDirectory(path) ? "a folder" : "a device or a pipe";
+        BasicFileAttributes file;
+        try {
+            file = Files.readAttributes(path, BasicFileAttributes.class);
+        } catch (IOException missing) {
+            return null;
+        }
+        if (!file.isRegularFile()) {
+            String what = file.isDirectory() ? "a folder" : "a device or a pipe";
             throw new Hdf5Exception(Hdf5Exception.Kind.NOT_HDF5, "This is not an HDF5 file, but " + what)
                     .at(path.toString(), null);
         }
-        return real(path);
+        return FileStamp.of(path, file);
     }
 
     /** Resolves symbolic links as far as the path exists. */
-    static Path real(Path path) {
+    public static Path real(Path path) {
         Path absolute = path.toAbsolutePath();
         try {
             return absolute.toRealPath();
@@ -58,31 +69,16 @@ public final class DiskFile {
         }
     }
 
-    static @Nullable Object keyOf(Path path) {
-        try {
-            return Files.readAttributes(path, BasicFileAttributes.class).fileKey();
-        } catch (IOException missing) {
-            return null;
-        }
-    }
-
     public Path path() {
         return path;
     }
 
-    /** Tells whether the path is known to name the open file still. Some systems cannot say. */
-    boolean isVerified() {
-        return key != null && key.equals(keyOf(path));
-    }
-
     /** Returns the file's length, unless the path no longer names it. */
     OptionalLong length() {
-        try {
-            BasicFileAttributes now = Files.readAttributes(path, BasicFileAttributes.class);
-            return Objects.equals(key, now.fileKey()) ? OptionalLong.of(now.size()) : OptionalLong.empty();
-        } catch (IOException moved) {
-            return OptionalLong.empty();
-        }
+        FileStamp now = FileStamp.of(path);
+        return now != null && (opened == null || now.isSameFile(opened))
+                ? OptionalLong.of(now.size())
+                : OptionalLong.empty();
     }
 
     public byte[] readStart(long size) {
@@ -97,7 +93,7 @@ public final class DiskFile {
         });
     }
 
-    void writeStart(byte[] start) {
+    public void writeStart(byte[] start) {
         onChannel(StandardOpenOption.WRITE, channel -> {
             ByteBuffer bytes = ByteBuffer.wrap(start);
             while (bytes.hasRemaining()) {
@@ -132,7 +128,7 @@ public final class DiskFile {
             while (true) {
                 interrupted |= Thread.interrupted();
                 try (FileChannel channel = FileChannel.open(path, mode)) {
-                    if (key != null && !isVerified()) {
+                    if (opened != null && length().isEmpty()) {
                         throw new NoSuchFileException(path.toString());
                     }
                     return task.run(channel);

@@ -1,6 +1,11 @@
-package dev.h5slab.internal.file;
+package dev.h5slab.internal.store;
 
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.ObjectState;
+import dev.h5slab.internal.file.OpenFile;
+import dev.h5slab.internal.file.Opener;
+import dev.h5slab.internal.file.link.Paths;
 import dev.h5slab.internal.lib.CreationList;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5O;
@@ -8,11 +13,8 @@ import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.H5Z;
 import dev.h5slab.internal.lib.Id;
 import dev.h5slab.space.Shape;
-import dev.h5slab.storage.FileOptions;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.storage.VirtualSource;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -82,11 +84,8 @@ public final class VirtualSources {
             String file = numbered(source.file(), block);
             String path = numbered(source.path(), block);
             boolean series = !file.equals(numbered(source.file(), -1)) || !path.equals(numbered(source.path(), -1));
-            Reach reach = dataset.file().reach().apart();
             try {
-                OpenFile holder = file.equals(".")
-                        ? dataset.file()
-                        : open(reach, file, dataset.file().options());
+                OpenFile holder = open(dataset.file(), file);
                 ObjectHandle found = holder == null ? null : Paths.findForLibrary(holder.root(), path);
                 if (found == null || found.state().kind() != H5O.Kind.DATASET) {
                     return series && whole;
@@ -96,7 +95,7 @@ public final class VirtualSources {
                     return whole;
                 }
             } finally {
-                reach.files().forEach(OpenFile::closeHandle);
+                Opener.closeLinked();
             }
         }
     }
@@ -105,23 +104,13 @@ public final class VirtualSources {
         return ESCAPE.matcher(pattern).replaceAll(escape -> escape.group().equals("%%") ? "%" : Long.toString(block));
     }
 
-    /** Tries the places that libhdf5 will, in its order, and refuses any on the way that is out of reach. */
-    private static @Nullable OpenFile open(Reach reach, String name, FileOptions options) {
-        if (System.getenv("HDF5_VDS_PREFIX") != null) {
+    private static @Nullable OpenFile open(OpenFile from, String name) {
+        if (!name.equals(".") && System.getenv("HDF5_VDS_PREFIX") != null) {
             throw new Hdf5Exception(
                     Hdf5Exception.Kind.FORBIDDEN,
                     "HDF5_VDS_PREFIX sends libhdf5 to files that have not been checked; unset it");
         }
-        Path given = Reach.parse(name);
-        Path relative = given.isAbsolute() && given.getFileName() != null ? given.getFileName() : given;
-        Path besideFile = Path.of(reach.folderName()).resolve(relative);
-        for (Path candidate :
-                given.isAbsolute() ? List.of(given, besideFile, relative) : List.of(besideFile, relative)) {
-            if (Files.exists(candidate)) {
-                return reach.open(reach.check(candidate), false, options);
-            }
-        }
-        return null;
+        return from.sourceFile(name, false);
     }
 
     /** Returns whether the source's own sources are all present. */

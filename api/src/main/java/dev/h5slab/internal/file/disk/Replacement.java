@@ -1,4 +1,4 @@
-package dev.h5slab.internal.file;
+package dev.h5slab.internal.file.disk;
 
 import java.io.IOException;
 import java.nio.file.Files;

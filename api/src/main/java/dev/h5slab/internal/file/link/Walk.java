@@ -1,6 +1,7 @@
-package dev.h5slab.internal.file;
+package dev.h5slab.internal.file.link;
 
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.lib.H5L;
 import dev.h5slab.internal.lib.H5O;
 import java.util.ArrayDeque;
@@ -65,7 +66,7 @@ public final class Walk extends Spliterators.AbstractSpliterator<ObjectHandle> {
     }
 
     private long epoch() {
-        return start.file().shared().linkEpoch;
+        return start.file().links().epoch();
     }
 
     private @Nullable ObjectHandle visit(Level level, H5L.Entry listed) {
@@ -75,7 +76,7 @@ public final class Walk extends Spliterators.AbstractSpliterator<ObjectHandle> {
             return null;
         }
         H5O.Info info = Paths.infoOf(level.group(), link);
-        ObjectHandle child = level.group().child(link.name(), info);
+        ObjectHandle child = level.group().child(link.name(), info.address(), info.kind());
         if (info.kind() == H5O.Kind.GROUP || info.linkCount() > 1) {
             seen.add(info.address());
         }

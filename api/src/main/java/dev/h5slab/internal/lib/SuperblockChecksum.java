@@ -10,7 +10,7 @@ import java.nio.ByteOrder;
  * Mends the image of a writable file. Before 2.0, libhdf5 clears the superblock's mark of an open file in the copy and
  * keeps the old checksum, so that nothing can open the image.
  */
-final class ImageChecksum {
+final class SuperblockChecksum {
     private static final ValueLayout.OfInt WORD = ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
     private static final int VERSION_AT = 8;
     private static final int ADDRESS_SIZE_AT = 9;
@@ -19,7 +19,7 @@ final class ImageChecksum {
     private static final int[] MIX_ROTATIONS = {4, 6, 8, 16, 19, 4};
     private static final int[] FINAL_ROTATIONS = {14, 11, 25, 16, 4, 14, 24};
 
-    private ImageChecksum() {}
+    private SuperblockChecksum() {}
 
     static void mend(MemorySegment image) {
         // Only versions 2 and 3 have a checksum.

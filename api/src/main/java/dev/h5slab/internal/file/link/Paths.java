@@ -1,12 +1,17 @@
-package dev.h5slab.internal.file;
+package dev.h5slab.internal.file.link;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.OpenFile;
+import dev.h5slab.internal.file.disk.FileNames;
 import dev.h5slab.internal.lib.H5L;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.memory.Utf8;
 import dev.h5slab.storage.Link;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +31,10 @@ public final class Paths {
                 throw missing(group, name);
             }
             return link;
+        }
+
+        public Link describe() {
+            return H5L.describe(groupId(), link());
         }
     }
 
@@ -50,7 +59,7 @@ public final class Paths {
     }
 
     /** Finds a path that libhdf5 will follow too, and refuses it if libhdf5 might come to another file. */
-    static @Nullable ObjectHandle findForLibrary(ObjectHandle from, String path) {
+    public static @Nullable ObjectHandle findForLibrary(ObjectHandle from, String path) {
         var paths = new Paths(false);
         paths.forLibrary = true;
         return paths.follow(from, path);
@@ -68,7 +77,7 @@ public final class Paths {
 
     /** Returns a slot that nothing occupies, creating the groups that lead to it. */
     public static Slot freeSlot(ObjectHandle from, String path) {
-        from.checkWritable();
+        from.checkMayWrite();
         List<String> names = namesOfLink(path);
         ObjectHandle group = start(from, path);
         for (String name : names.subList(0, names.size() - 1)) {
@@ -82,13 +91,13 @@ public final class Paths {
                     Hdf5Exception.Kind.ALREADY_EXISTS,
                     "The name \"" + names.getLast() + "\" is taken; delete it first to replace it"));
         }
-        group.file().shared().trails = null;
         return new Slot(group, names.getLast());
     }
 
-    /** Tells whether a name was valid UTF-8, so that libhdf5 will find it again. */
-    static boolean isExact(String name) {
-        return name.indexOf('\uFFFD') < 0;
+    /** Lists a group's links without following them. */
+    public static List<Link> links(ObjectHandle group) {
+        long id = group.open().id();
+        return H5L.list(id).stream().map(entry -> H5L.describe(id, entry)).toList();
     }
 
     private static List<String> names(String path) {
@@ -122,13 +131,7 @@ public final class Paths {
     }
 
     private static H5L.@Nullable Entry entry(ObjectHandle group, String name) {
-        long id = group.open().id();
-        return isExact(name)
-                ? H5L.find(id, name)
-                : H5L.list(id).stream()
-                        .filter(link -> link.name().equals(name))
-                        .findFirst()
-                        .orElse(null);
+        return H5L.find(group.open().id(), name);
     }
 
     private @Nullable ObjectHandle follow(ObjectHandle from, String path) {
@@ -151,9 +154,7 @@ public final class Paths {
 
     static H5O.Info infoOf(ObjectHandle group, H5L.Entry link) {
         try {
-            return isExact(link.name())
-                    ? H5O.info(group.open().id(), link.name())
-                    : H5O.infoAt(group.file().id(), link.value());
+            return H5O.info(group.open().id(), link.name());
         } catch (Hdf5Exception unreadable) {
             throw unreadable.at(group.file().name(), (group.path() + "/" + link.name()).replace("//", "/"));
         }
@@ -161,7 +162,7 @@ public final class Paths {
 
     private @Nullable ObjectHandle step(ObjectHandle group, H5L.Entry entry) {
         if (entry.isHard()) {
-            return group.child(entry.name(), infoOf(group, entry));
+            return group.child(entry.name(), entry.value(), infoOf(group, entry).kind());
         }
         if (++hops > MAX_HOPS) {
             return nowhere(group, "The link \"" + entry.name() + "\" is in a loop, or in a chain of over " + MAX_HOPS);
@@ -169,9 +170,9 @@ public final class Paths {
         return switch (H5L.describe(group.open().id(), entry)) {
             case Link.Soft soft -> follow(group, soft.path());
             case Link.External external -> {
-                OpenFile file = group.file().reach().follow(external.file(), group.file());
+                OpenFile file = group.file().linkedFile(external.file());
                 if (forLibrary) {
-                    Reach.checkNoDetour(external.file(), file != null);
+                    checkNoDetour(external.file(), file != null);
                 }
                 yield file != null
                         ? follow(file.root(), external.path())
@@ -179,6 +180,26 @@ public final class Paths {
             }
             default -> nowhere(group, "The link \"" + entry.name() + "\" is of a class that only its maker can follow");
         };
+    }
+
+    /**
+     * libhdf5 looks for a link's file under a prefix before it looks beside the link, and in the working directory
+     * after.
+     */
+    private static void checkNoDetour(String name, boolean foundBeside) {
+        if (System.getenv("HDF5_EXT_PREFIX") != null) {
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.FORBIDDEN,
+                    "HDF5_EXT_PREFIX sends libhdf5 to files that have not been checked; unset it");
+        }
+        Path given = FileNames.toPath(name);
+        Path relative = given.isAbsolute() && given.getFileName() != null ? given.getFileName() : given;
+        if (!foundBeside && Files.exists(relative)) {
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.FORBIDDEN,
+                    "The linked file " + name + " is missing, and libhdf5 would take " + relative.toAbsolutePath()
+                            + " in its place; move that beside the link, or run in another working directory");
+        }
     }
 
     private @Nullable ObjectHandle nowhere(ObjectHandle group, String reason) {

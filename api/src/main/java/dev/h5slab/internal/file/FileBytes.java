@@ -1,0 +1,59 @@
+package dev.h5slab.internal.file;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.disk.DiskFile;
+import dev.h5slab.internal.lib.H5F;
+import dev.h5slab.internal.lib.Library;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
+import org.jspecify.annotations.Nullable;
+
+/** What concerns an open file's bytes as a whole. */
+public final class FileBytes {
+    private FileBytes() {}
+
+    /** Flushes, and returns once the system says that the file is on the disk. */
+    public static void sync(OpenFile file) {
+        file.root().checkWritable();
+        file.flush();
+        DiskFile disk = file.root().<@Nullable DiskFile>locked(file::disk);
+        try {
+            if (disk != null) {
+                disk.sync();
+            }
+        } catch (Hdf5Exception failure) {
+            if (failure.kind() == Hdf5Exception.Kind.IO) {
+                try (var _ = Library.lock()) {
+                    file.shared().fail(failure);
+                }
+            }
+            throw file.root().located(failure);
+        }
+    }
+
+    /** Returns how many bytes lie before the HDF5 data. There are none for a file in memory. */
+    public static long userBlockSize(OpenFile file) {
+        return file.root().locked(() -> file.disk() == null ? 0 : H5F.userBlockSize(file.id()));
+    }
+
+    public static byte[] readStart(OpenFile file, long size) {
+        return size == 0
+                ? new byte[0]
+                : file.root().locked(() -> requireNonNull(file.disk()).readStart(size));
+    }
+
+    /** Flushes, and copies the file's bytes without any user block. */
+    public static MemorySegment image(OpenFile file, SegmentAllocator allocator) {
+        file.flush();
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment image = file.root().locked(() -> {
+                file.flushLibrary();
+                return H5F.image(file.id(), arena);
+            });
+            return allocator.allocate(image.byteSize(), Long.BYTES).copyFrom(image);
+        }
+    }
+}

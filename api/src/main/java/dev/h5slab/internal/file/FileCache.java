@@ -1,0 +1,101 @@
+package dev.h5slab.internal.file;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.disk.FileStamp;
+import dev.h5slab.internal.file.origin.Origin;
+import dev.h5slab.internal.lib.Diagnosis;
+import dev.h5slab.internal.lib.H5F;
+import dev.h5slab.storage.FileOptions;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every file that the process knows, by its identity. Of those that only links and virtual datasets use, it keeps a few
+ * open. Guarded by the library's lock.
+ */
+final class FileCache {
+    /** Each costs a descriptor and about a megabyte in libhdf5. */
+    private static final int CAPACITY = 64;
+
+    private static final WeakValues<Object, SharedFile> KNOWN = new WeakValues<>();
+    /** The files that have something to release. */
+    private static final Set<SharedFile> HELD = new LinkedHashSet<>();
+    /** Those of them that no user has opened. */
+    private static final Set<SharedFile> LINKED = new HashSet<>();
+
+    private FileCache() {}
+
+    /** Returns the file that has just shown this stamp, unless it is unknown or no longer what it was. */
+    static @Nullable SharedFile find(Origin origin, @Nullable FileStamp stamp) {
+        SharedFile file = stamp == null ? null : KNOWN.get(stamp.identity());
+        // The stamp may be from before the lock was taken, and so from before our own last write.
+        if (file == null || file.isCurrent(stamp) || file.isCurrent(origin.stamp())) {
+            return file;
+        }
+        file.markReplaced();
+        return null;
+    }
+
+    /** Notes a file that was opened for the first time. */
+    static void add(SharedFile file) {
+        SharedFile former = KNOWN.get(file.stamp().identity());
+        if (former != null) {
+            former.markReplaced();
+        }
+        KNOWN.put(file.stamp().identity(), file);
+    }
+
+    /** Lets whoever opens the file next start afresh. */
+    static void forget(SharedFile file) {
+        KNOWN.remove(file.stamp().identity(), file);
+    }
+
+    static void hold(SharedFile file) {
+        HELD.add(file);
+        if (file.hasUser()) {
+            LINKED.remove(file);
+        } else {
+            LINKED.add(file);
+        }
+    }
+
+    static void release(SharedFile file) {
+        HELD.remove(file);
+        LINKED.remove(file);
+    }
+
+    /** Opens a file in libhdf5, at the expense of others if need be. */
+    static long open(Origin origin, H5F.Mode mode, FileOptions options) {
+        trimTo(CAPACITY - 1);
+        try {
+            return origin.open(mode, options);
+        } catch (Hdf5Exception failure) {
+            if (!Diagnosis.lacksDescriptors(failure) || !trimTo(0)) {
+                throw failure;
+            }
+            return origin.open(mode, options);
+        }
+    }
+
+    /** Evicts the least recently used files that are idle, and returns whether there were any. */
+    static boolean trimTo(int size) {
+        boolean evicted = false;
+        if (LINKED.size() > size) {
+            var files = new ArrayList<>(LINKED);
+            files.sort(Comparator.comparingLong(SharedFile::lastUse));
+            for (int i = 0; i < files.size() && LINKED.size() > size; i++) {
+                evicted |= files.get(i).evictIfIdle();
+            }
+        }
+        return evicted;
+    }
+
+    static List<SharedFile> held() {
+        return List.copyOf(HELD);
+    }
+}

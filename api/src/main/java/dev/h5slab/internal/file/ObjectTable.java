@@ -1,0 +1,90 @@
+package dev.h5slab.internal.file;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.lib.H5O;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The objects of one file that are in use, and the ids of those that were used last. Guarded by the library's lock. */
+final class ObjectTable {
+    private final SharedFile file;
+    private final WeakValues<Long, ObjectState> states = new WeakValues<>();
+    /** Least recently used first. */
+    private final Map<ObjectState, OpenObject> open = new LinkedHashMap<>(16, 0.75f, true);
+    /** Datasets that were opened with a folder for their external files. */
+    private final List<ObjectState> openExternal = new ArrayList<>();
+
+    ObjectTable(SharedFile file) {
+        this.file = file;
+    }
+
+    @Nullable
+    ObjectState known(long address) {
+        return states.get(address);
+    }
+
+    ObjectState state(long address, H5O.Kind kind) {
+        ObjectState state = known(address);
+        if (state == null) {
+            state = new ObjectState(address, kind);
+            states.put(address, state);
+        }
+        return state;
+    }
+
+    void markDeleted(long address) {
+        ObjectState state = known(address);
+        if (state != null) {
+            state.deleted = true;
+            states.remove(address, state);
+            release(state);
+        }
+    }
+
+    /** Drops all that is cached of every object. */
+    void forgetAll() {
+        for (ObjectState state : states.values()) {
+            state.forget();
+        }
+    }
+
+    @Nullable
+    OpenObject opened(ObjectState state) {
+        return open.get(state);
+    }
+
+    /** Takes over an id. */
+    OpenObject add(ObjectState state, long id) {
+        var object = new OpenObject(id, state.kind());
+        open.put(state, object);
+        if (state.hasExternalFiles) {
+            openExternal.add(state);
+        }
+        return object;
+    }
+
+    void release(ObjectState state) {
+        OpenObject object = open.remove(state);
+        if (object != null) {
+            try {
+                object.close();
+            } catch (Hdf5Exception lostChunks) {
+                file.fail(lostChunks);
+            }
+        }
+    }
+
+    /** Closes all but so many ids. No call may be under way that uses one. */
+    void trimTo(int size) {
+        // While such a dataset is open, libhdf5 refuses every call that opens it again by name, address or reference.
+        while (!openExternal.isEmpty()) {
+            release(openExternal.removeLast());
+        }
+        while (open.size() > size) {
+            release(open.keySet().iterator().next());
+        }
+    }
+}

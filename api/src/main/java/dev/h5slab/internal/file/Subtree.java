@@ -1,0 +1,106 @@
+package dev.h5slab.internal.file;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.lib.H5L;
+import dev.h5slab.internal.lib.H5O;
+import dev.h5slab.internal.lib.Id;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An object and all that hard links lead to from it, found with no id left open. Needs the library's lock. */
+public final class Subtree {
+    /** One object. */
+    private static final class Member {
+        /** Every link to it, in the order of a walk that goes depth first. */
+        final List<LinkPath> links = new ArrayList<>(1);
+
+        List<H5L.Entry> children = List.of();
+        /** Null if the object is damaged. */
+        H5O.@Nullable Info info;
+    }
+
+    private final Map<Long, Member> members = new HashMap<>();
+
+    public Subtree(long file, long top) {
+        var pending = new ArrayDeque<LinkPath>(List.of(LinkPath.at(top)));
+        while (!pending.isEmpty()) {
+            LinkPath path = pending.pop();
+            Member member = members.get(path.address());
+            if (member == null) {
+                member = read(file, path.address());
+                members.put(path.address(), member);
+                for (H5L.Entry link : member.children.reversed()) {
+                    pending.push(path.child(link.name(), link.value()));
+                }
+            }
+            member.links.add(path);
+        }
+    }
+
+    private static Member read(long file, long address) {
+        var member = new Member();
+        try (Id object = new Id(H5O.open(file, address))) {
+            H5O.Info info = H5O.info(object.value(), ".");
+            member.info = info;
+            if (info.kind() == H5O.Kind.GROUP) {
+                member.children = H5L.list(object.value()).stream()
+                        .filter(H5L.Entry::isHard)
+                        .toList();
+            }
+        } catch (Hdf5Exception unreadable) {
+            // One damaged object must not hide its neighbours.
+            if (unreadable.kind() == Hdf5Exception.Kind.IO) {
+                throw unreadable;
+            }
+        }
+        return member;
+    }
+
+    /** The first way to each object. */
+    public Stream<LinkPath> paths() {
+        return members.values().stream().map(member -> member.links.getFirst());
+    }
+
+    /** Every link inside. */
+    Stream<LinkPath> links() {
+        return members.values().stream()
+                .flatMap(member -> member.links.stream())
+                .filter(link -> link.depth() > 0);
+    }
+
+    public LongStream namedTypes() {
+        return members.values().stream()
+                .map(member -> member.info)
+                .filter(info -> info != null && info.kind() == H5O.Kind.NAMED_TYPE)
+                .mapToLong(info -> requireNonNull(info).address());
+    }
+
+    /** Returns the objects that go with one link to the top: all but those to which some link leads from outside. */
+    public Set<Long> lostWithTop() {
+        var lost = new HashSet<>(members.keySet());
+        var kept = new ArrayDeque<Long>();
+        members.forEach((address, member) -> {
+            H5O.Info info = member.info;
+            if (info != null && info.linkCount() > member.links.size()) {
+                kept.add(address);
+            }
+        });
+        while (!kept.isEmpty()) {
+            long address = kept.pop();
+            if (lost.remove(address)) {
+                requireNonNull(members.get(address)).children.forEach(link -> kept.add(link.value()));
+            }
+        }
+        return lost;
+    }
+}

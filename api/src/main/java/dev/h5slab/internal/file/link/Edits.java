@@ -1,0 +1,165 @@
+package dev.h5slab.internal.file.link;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.LinkIndex;
+import dev.h5slab.internal.file.LinkPath;
+import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.OpenFile;
+import dev.h5slab.internal.file.Subtree;
+import dev.h5slab.internal.lib.H5L;
+import dev.h5slab.internal.lib.H5O;
+import dev.h5slab.internal.lib.Id;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Changes to a file's links, which keep every handle true to its object. Needs the lock. */
+public final class Edits {
+    /** libhdf5 copies and deletes groups by recursion, with kilobytes of the caller's stack for each level. */
+    private static final int MAX_COPY_DEPTH = 128;
+
+    private static final int LEVELS_PER_DELETION = 32;
+
+    private Edits() {}
+
+    public static ObjectHandle createGroup(Paths.Slot slot) {
+        slot.group().checkWritable();
+        return adopt(slot, H5O.createGroup(slot.groupId(), slot.name(), keepsOrder(slot)));
+    }
+
+    /** Tells whether a new object keeps creation order. netCDF cannot write to a file in which only some groups do. */
+    public static boolean keepsOrder(Paths.Slot slot) {
+        return slot.group().file().options().creationOrder()
+                || slot.group().open().keepsLinkOrder();
+    }
+
+    /** Returns the handle of an object that was just created empty, and takes over its id. */
+    public static ObjectHandle adopt(Paths.Slot slot, long id) {
+        ObjectHandle handle = register(slot);
+        handle.adopt(id);
+        return handle;
+    }
+
+    /** Returns the handle of an object that was just created or copied. */
+    public static ObjectHandle created(Paths.Slot slot) {
+        ObjectHandle handle = register(slot);
+        if (handle.state().kind() == H5O.Kind.GROUP) {
+            handle.file().links().extended();
+        }
+        return handle;
+    }
+
+    private static ObjectHandle register(Paths.Slot slot) {
+        H5O.Info info = H5O.info(slot.groupId(), slot.name());
+        OpenFile file = slot.group().file();
+        // Whatever had this address is gone, even if it was deleted behind our back.
+        file.markDeleted(info.address());
+        file.links().created(slot.group().state().address(), slot.name(), info.address());
+        return slot.group().child(slot.name(), info.address(), info.kind());
+    }
+
+    public static void checkSameFile(ObjectHandle one, ObjectHandle other, String remedy) {
+        if (!one.file().isSameFile(other.file())) {
+            throw new IllegalArgumentException(
+                    one.file().name() + " and " + other.file().name() + " are different files; " + remedy);
+        }
+    }
+
+    public static void createHardLink(Paths.Slot slot, ObjectHandle target) {
+        checkSameFile(target, slot.group(), "use an external link, or copy");
+        LinkPath group = slot.group().route();
+        H5L.createHard(slot.groupId(), slot.name(), target.open().id());
+        target.file().links().linked(group, slot.name(), target.state().address());
+    }
+
+    public static void createSoftLink(Paths.Slot slot, String target) {
+        H5L.createSoft(slot.groupId(), slot.name(), target);
+    }
+
+    public static void createExternalLink(Paths.Slot slot, String file, String target) {
+        H5L.createExternal(slot.groupId(), slot.name(), file, target);
+    }
+
+    public static void move(ObjectHandle from, String path, String newPath) {
+        Paths.Slot source = Paths.slot(from, path);
+        source.group().checkWritable();
+        H5L.Entry link = source.link();
+        Paths.Slot target = Paths.freeSlot(from, newPath);
+        checkSameFile(source.group(), target.group(), "copy and delete instead");
+        OpenFile file = source.group().file();
+        LinkPath group = target.group().route();
+        boolean below = link.isHard() && group.passesThrough(link.value());
+        if (below && !source.group().state().equals(target.group().state()) && !hasWayAround(target, link)) {
+            throw new IllegalArgumentException("Cannot move " + path + " into itself, to " + newPath);
+        }
+        // Given a relative name, libhdf5 crashes if the group was opened by address and so has no path of its own.
+        H5L.move(source.groupId(), source.name(), target.groupId(), group + "/" + target.name());
+        if (below) {
+            file.links().forgetAll();
+        } else {
+            file.links().unlinked(source.group().state().address(), source.name(), link.value());
+            if (link.isHard()) {
+                file.links().linked(group, target.name(), link.value());
+            }
+        }
+    }
+
+    /** Tells whether a group below the one that moves can also be reached without passing through that one. */
+    private static boolean hasWayAround(Paths.Slot target, H5L.Entry moved) {
+        OpenFile file = target.group().file();
+        file.links().forgetAll();
+        LinkPath first = file.links().find(file.id(), target.group().state().address());
+        return first != null && !first.passesThrough(moved.value());
+    }
+
+    public static void delete(Paths.Slot slot) {
+        slot.group().checkWritable();
+        H5L.Entry link = slot.link();
+        OpenFile file = slot.group().file();
+        LinkIndex links = file.links();
+        Subtree below = link.isHard() ? new Subtree(file.id(), link.value()) : null;
+        try {
+            unlinkInStages(slot, below == null ? Stream.empty() : below.paths());
+        } catch (Hdf5Exception halfDone) {
+            links.forgetAll();
+            throw halfDone;
+        }
+        links.unlinked(slot.group().state().address(), slot.name(), link.value());
+        if (below != null) {
+            Set<Long> unlinked = below.lostWithTop();
+            links.deleted(below, unlinked);
+            unlinked.forEach(file::markDeleted);
+            // libhdf5 counts the users of a named type among its links, so only a search tells if it has one left.
+            below.namedTypes()
+                    .filter(type -> file.isInUse(type) && links.find(file.id(), type) == null)
+                    .forEach(file::markDeleted);
+        }
+        file.check();
+    }
+
+    /** An open object is not deleted until it is closed, so holding one every few levels cuts the recursion short. */
+    private static void unlinkInStages(Paths.Slot slot, Stream<LinkPath> below) {
+        OpenFile file = slot.group().file();
+        var held = new ArrayList<Id>();
+        try {
+            below.filter(path -> path.depth() > 0 && path.depth() % LEVELS_PER_DELETION == 0)
+                    .sorted(Comparator.comparingInt(LinkPath::depth))
+                    .forEachOrdered(path -> held.add(new Id(H5O.open(file.id(), path.address()))));
+            H5L.delete(slot.groupId(), slot.name());
+        } finally {
+            held.forEach(Id::close);
+        }
+    }
+
+    public static void checkCopyable(ObjectHandle source) {
+        if (new Subtree(source.file().id(), source.state().address())
+                .paths()
+                .anyMatch(path -> path.depth() > MAX_COPY_DEPTH)) {
+            throw source.located(new Hdf5Exception(
+                    Hdf5Exception.Kind.LIMIT,
+                    "Groups nested over " + MAX_COPY_DEPTH
+                            + " deep cannot be copied at once; walk them and copy each dataset"));
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package dev.h5slab.internal.file.origin;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.disk.DiskFile;
+import dev.h5slab.internal.file.disk.FileNames;
+import dev.h5slab.internal.file.disk.FileStamp;
+import dev.h5slab.storage.ExternalFile;
+import dev.h5slab.storage.Storage;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A file whose neighbours are on the local disk, where they are looked for as libhdf5 would. */
+abstract class LocalOrigin implements Origin {
+    /** What a path led to the last time, which saves checking it again while the file is unchanged. */
+    private final Map<Path, Found> checked = new ConcurrentHashMap<>(1);
+
+    private final FileAccessPolicy policy;
+    /** The folder in which the file was named, and the one in which it really is. A file in memory has neither. */
+    final List<Path> folders;
+
+    LocalOrigin(List<Path> folders, FileAccessPolicy policy) {
+        this.folders = folders;
+        this.policy = policy;
+    }
+
+    @Override
+    public @Nullable Found find(String storedName, Referrer referrer) {
+        Path given = FileNames.toPath(storedName);
+        Hdf5Exception hidden = null;
+        for (Path candidate : candidates(given, referrer)) {
+            try {
+                return found(candidate, Files.readAttributes(candidate, BasicFileAttributes.class));
+            } catch (IOException failure) {
+                if (!isMissing(candidate, failure)) {
+                    hidden = DiskFile.failure(failure).at(candidate.toString(), null);
+                    // A folder of the machine that wrote the file need not be readable here.
+                    if (policy.allows(DiskFile.real(candidate))) {
+                        throw hidden;
+                    }
+                }
+            }
+        }
+        if (hidden != null) {
+            throw hidden;
+        }
+        if (referrer == Referrer.EXTERNAL_LINK) {
+            policy.check(beside(given));
+        }
+        return null;
+    }
+
+    private List<Path> candidates(Path given, Referrer referrer) {
+        var candidates = new ArrayList<Path>();
+        Path relative = given;
+        if (given.isAbsolute()) {
+            candidates.add(given);
+            // So that a set of files can be moved to another machine.
+            relative = Objects.requireNonNullElse(given.getFileName(), given);
+        }
+        if (referrer == Referrer.VIRTUAL_MAPPING) {
+            for (String prefix : sourcePrefixes()) {
+                candidates.add(FileNames.toPath(prefix).resolve(relative).toAbsolutePath());
+            }
+        }
+        for (Path folder : folders) {
+            candidates.add(folder.resolve(relative));
+        }
+        if (referrer == Referrer.VIRTUAL_MAPPING) {
+            candidates.add(relative.toAbsolutePath());
+        }
+        return candidates;
+    }
+
+    private List<String> sourcePrefixes() {
+        String variable = System.getenv("HDF5_VDS_PREFIX");
+        if (variable == null) {
+            return List.of();
+        }
+        String own = folders.isEmpty() ? "." : FileNames.toText(folders.getFirst());
+        return Stream.of(variable.split(File.pathSeparator, -1))
+                .filter(prefix -> !prefix.isEmpty())
+                .map(prefix -> prefix.replace("${ORIGIN}", own + "/"))
+                .toList();
+    }
+
+    /** The JDK has no class for the failure to look inside what is not a folder. */
+    private static boolean isMissing(Path path, IOException failure) {
+        boolean missing = failure instanceof NoSuchFileException;
+        for (Path above = path.getParent(); !missing && above != null; above = above.getParent()) {
+            missing = Files.isRegularFile(above);
+        }
+        return missing;
+    }
+
+    private Found found(Path candidate, BasicFileAttributes attributes) {
+        FileStamp stamp = FileStamp.of(candidate, attributes);
+        Found found = checked.get(candidate);
+        if (found == null || !found.stamp().isSameVersion(stamp) || !stillNames(found, candidate)) {
+            Path real = policy.check(candidate);
+            found = new Found(
+                    new DiskOrigin(real.toString(), real, DiskOrigin.folders(candidate, real), policy), stamp);
+            checked.put(candidate, found);
+        }
+        return found;
+    }
+
+    /** Behind a symbolic link, a file can move and keep its name. */
+    private static boolean stillNames(Found found, Path candidate) {
+        if (candidate.equals(found.origin().path())) {
+            return true;
+        }
+        FileStamp now = found.origin().stamp();
+        return now != null && now.isSameFile(found.stamp());
+    }
+
+    @Override
+    public String externalFolder() {
+        return folders.isEmpty() ? "" : FileNames.toText(folders.getLast());
+    }
+
+    @Override
+    public List<Path> checkExternal(Storage storage) {
+        var paths = new ArrayList<Path>();
+        for (ExternalFile file : storage.externalFiles()) {
+            paths.add(policy.check(beside(FileNames.toPath(file.name()))));
+        }
+        return paths;
+    }
+
+    private Path beside(Path name) {
+        if (folders.isEmpty() && !name.isAbsolute()) {
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.FORBIDDEN,
+                    "A file in memory has no folder in which to look for \"" + name + "\"; only an absolute name in a"
+                            + " folder given to FileOptions.withAllowedFolder can be reached");
+        }
+        return folders.isEmpty() ? name : folders.getLast().resolve(name);
+    }
+}

@@ -1,0 +1,65 @@
+package dev.h5slab.internal.file.origin;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.disk.FileStamp;
+import dev.h5slab.internal.file.disk.Mapping;
+import dev.h5slab.internal.lib.H5F;
+import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.lib.Library;
+import dev.h5slab.storage.FileOptions;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** A file that libhdf5 keeps in memory. It is opened once, since nothing else can name it. */
+public final class MemoryOrigin extends LocalOrigin {
+    private static final AtomicLong COUNT = new AtomicLong();
+
+    /** libhdf5 refuses a name that is open already or that exists on disk. */
+    private final String name = "<memory " + COUNT.incrementAndGet() + ">";
+
+    private @Nullable MemorySegment image;
+
+    /** A copy of an image, or an empty file if there is none. */
+    public MemoryOrigin(@Nullable MemorySegment image, FileOptions options) {
+        super(List.of(), new FileAccessPolicy(null, options));
+        if (options.swmr() || options.userBlock().length > 0) {
+            throw new IllegalArgumentException("A file in memory can have neither SWMR nor a user block");
+        }
+        this.image = image;
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public FileStamp stamp() {
+        return FileStamp.constant(name);
+    }
+
+    @Override
+    public long open(H5F.Mode mode, FileOptions options) {
+        MemorySegment bytes = image;
+        image = null;
+        if (bytes != null && bytes.byteSize() == 0) {
+            throw new Hdf5Exception(Hdf5Exception.Kind.NOT_HDF5, "This is not an HDF5 file; it is empty");
+        }
+        try (Arena arena = Arena.ofConfined();
+                Id access = H5F.accessList(options)) {
+            H5F.useMemory(
+                    access,
+                    bytes == null || (bytes.isNative() && Mapping.owning(bytes) == null)
+                            ? bytes
+                            : arena.allocate(bytes.byteSize()).copyFrom(bytes));
+            return mode.creates()
+                    ? H5F.create(name, mode, 0, options.creationOrder(), access)
+                    : H5F.open(name, mode, false, access);
+        } catch (AssertionError wrapped) {
+            throw Library.unwrap(wrapped);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.h5slab.internal.file.origin;
+
+import dev.h5slab.internal.file.disk.FileStamp;
+import dev.h5slab.internal.lib.H5F;
+import dev.h5slab.storage.FileOptions;
+import dev.h5slab.storage.Storage;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a file's bytes come from: how libhdf5 opens it, the first time or again, and where the files that it names
+ * lie. Two origins are equal if they give the same file and the same neighbours.
+ */
+public interface Origin {
+    /** What names another file. */
+    enum Referrer {
+        EXTERNAL_LINK,
+        VIRTUAL_MAPPING
+    }
+
+    /** A file that exists, and its stamp at the time. */
+    record Found(Origin origin, FileStamp stamp) {}
+
+    /** What messages call the file. */
+    String name();
+
+    /** What libhdf5 calls the file. */
+    default String libraryName() {
+        return name();
+    }
+
+    /** The real path, if the file is on a local disk. */
+    default @Nullable Path path() {
+        return null;
+    }
+
+    /** The stamp of what {@link #open} would give now, or null if nothing is there. It may be asked under the lock. */
+    @Nullable
+    FileStamp stamp();
+
+    /** Opens or creates the file in libhdf5, and returns its id. Needs the lock. */
+    long open(H5F.Mode mode, FileOptions options);
+
+    /** Finds a file that this one names. Returns null only if it does not exist, and throws if it is out of reach. */
+    @Nullable
+    Found find(String storedName, Referrer referrer);
+
+    /** The folder in which libhdf5 is to look for the files of external storage. */
+    String externalFolder();
+
+    /** Checks that the files of external storage may be used, and returns them. */
+    List<Path> checkExternal(Storage storage);
+}
