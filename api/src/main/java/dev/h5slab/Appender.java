@@ -61,16 +61,14 @@ public final class Appender<T> implements AutoCloseable {
             throw new IllegalArgumentException("Records need a one-dimensional compound dataset, but " + dataset.path()
                     + " holds " + dataset.type() + " in the shape " + dataset.shape());
         }
-        RecordType<R> type = wanted.adaptedTo(stored);
+        RecordType<R> type = wanted.adaptedTo(dataset.logicalType());
         CompoundType members = type.type();
         Datatype written =
                 stored.isViewable() ? stored : Projection.of(stored, members).packed();
         var target = new AppendTarget(dataset.stored, 0, written, dataset.options());
         return attached(
                 dataset,
-                members.isViewable()
-                        ? RecordFeed.of(target, wanted)
-                        : new ValueFeed<>(target, type, Reference.WRAPPER));
+                members.isViewable() ? RecordFeed.of(target, type) : new ValueFeed<>(target, type, Reference.WRAPPER));
     }
 
     private static <T> Appender<T> attached(Dataset dataset, Feed<T> feed) {

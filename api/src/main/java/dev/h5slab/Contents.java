@@ -3,6 +3,7 @@ package dev.h5slab;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.space.Shape;
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.LogicalType;
 import dev.h5slab.view.View;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
@@ -19,6 +20,16 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Contents permits Dataset, Attribute, SelectedPart, Column {
     /** Returns the stored type. */
     Datatype type();
+
+    /**
+     * Returns the stored type with what it means: as {@link Dataset#setLogicalType} stored it, or as h5py, pandas,
+     * PyTables or the CF conventions mark their times.
+     *
+     * @throws Hdf5Exception if a later version of h5slab described the dataset, or the description is damaged
+     */
+    default LogicalType logicalType() {
+        return LogicalTypes.of(this);
+    }
 
     /** Returns the shape. */
     Shape shape();
@@ -113,6 +124,17 @@ public sealed interface Contents permits Dataset, Attribute, SelectedPart, Colum
     /** Reads as {@link #readValues()} does, but only the members that a compound names. Their types are ignored. */
     default List<@Nullable Object> readValues(Datatype members) {
         return Reads.values(this, members);
+    }
+
+    /**
+     * Reads elements as what they {@linkplain #logicalType() mean}, such as {@code Instant} or {@code BigDecimal}, into
+     * an unmodifiable list with null for a missing value. Arrays are laid flat unless {@code kind} can hold a list. A
+     * plain value has the class that {@link #readValues()} gives it.
+     *
+     * @throws IllegalArgumentException if the values are not of that class, as those of another calendar are no times
+     */
+    default <T> List<@Nullable T> readAs(Class<T> kind) {
+        return LogicalTypes.read(this, kind);
     }
 
     /** Reads the only element as a long. */

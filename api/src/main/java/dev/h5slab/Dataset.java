@@ -22,6 +22,7 @@ import dev.h5slab.storage.Storage;
 import dev.h5slab.storage.TransferOptions;
 import dev.h5slab.storage.VirtualSource;
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.LogicalType;
 import dev.h5slab.type.RecordType;
 import dev.h5slab.view.View;
 import java.lang.foreign.SegmentAllocator;
@@ -69,6 +70,16 @@ public final class Dataset extends Node implements Contents {
      */
     public Optional<NamedType> namedType() {
         return handle.use(object -> NamedTypes.behind(handle, object.type())).map(NamedType::new);
+    }
+
+    /**
+     * Stores what the elements mean, in an attribute that replaces any earlier one. A plain type needs none. The
+     * elements do not change, and members that the type does not name are plain.
+     *
+     * @throws IllegalArgumentException if the stored type cannot mean that
+     */
+    public void setLogicalType(LogicalType type) {
+        LogicalTypes.set(this, type);
     }
 
     /** Returns the largest shape that {@link #resize} allows, in which a length may be {@link Shape#UNLIMITED}. */

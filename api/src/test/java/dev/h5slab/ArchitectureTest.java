@@ -1,5 +1,7 @@
 package dev.h5slab;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -79,13 +81,13 @@ class ArchitectureTest {
     }
 
     @Test
-    void tablesAndImagesUseThePublicApiAlone() {
+    void tablesAndImagesReachFilesThroughThePublicApiAlone() {
         noClasses()
                 .that()
                 .resideInAnyPackage("dev.h5slab.table", "dev.h5slab.image")
                 .should()
-                .dependOnClassesThat()
-                .resideInAPackage("dev.h5slab.internal..")
+                .dependOnClassesThat(
+                        resideInAPackage("dev.h5slab.internal..").and(resideOutsideOfPackage("..internal.query")))
                 .check(API);
     }
 }

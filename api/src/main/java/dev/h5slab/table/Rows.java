@@ -1,10 +1,11 @@
 package dev.h5slab.table;
 
 import dev.h5slab.Dataset;
+import dev.h5slab.internal.query.Search;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
-import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.LogicalType;
 import dev.h5slab.type.RecordType;
 import dev.h5slab.view.View;
 import java.lang.foreign.Arena;
@@ -16,12 +17,30 @@ import java.util.function.Consumer;
 
 /** Moves records in and out of a dataset: through views if they have a fixed size, and else as Java values. */
 record Rows<R extends Record>(Dataset dataset, RecordType<R> type) {
-    static <R extends Record> Rows<R> of(Dataset dataset, CompoundType stored, RecordType<R> wanted) {
+    static <R extends Record> Rows<R> of(Dataset dataset, LogicalType stored, RecordType<R> wanted) {
         RecordType<R> type = wanted.adaptedTo(stored);
         // The file's own type needs no conversion. A part of it is packed, so that the rest takes no memory.
         return new Rows<>(
                 dataset,
-                type.type().equals(stored) ? type : type.withType(type.type().packed()));
+                type.type().equals(stored.stored())
+                        ? type
+                        : type.withType(type.type().packed()));
+    }
+
+    /** Adds the units and scales that a record declares for bare numbers to what a dataset says of its members. */
+    static LogicalType withDeclared(LogicalType described, LogicalType declared) {
+        if (declared.isPlain()) {
+            return described;
+        } else if (described.kind() != LogicalType.Kind.COMPOUND || declared.kind() != LogicalType.Kind.COMPOUND) {
+            return described.isPlain() ? declared.withStored(described.stored()) : described;
+        }
+        LogicalType all = LogicalType.compound();
+        List<String> named = declared.names();
+        for (String name : described.names()) {
+            LogicalType member = described.member(name);
+            all = all.add(name, named.contains(name) ? withDeclared(member, declared.member(name)) : member);
+        }
+        return all.withStored(described.stored());
     }
 
     boolean isViewable() {
@@ -31,6 +50,11 @@ record Rows<R extends Record>(Dataset dataset, RecordType<R> type) {
     /** Returns these rows for one of several threads that already share the cores. */
     Rows<R> singleThreaded() {
         return new Rows<>(dataset.with(dataset.options().withParallelism(1)), type);
+    }
+
+    /** Returns these rows for a step of a larger job, which reports the progress. */
+    Rows<R> quiet() {
+        return new Rows<>(dataset.with(Search.quiet(dataset.options())), type);
     }
 
     List<R> read(Selection selection) {

@@ -9,6 +9,7 @@ import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.LogicalType;
 import dev.h5slab.type.RecordType;
 import dev.h5slab.view.View;
 import java.util.List;
@@ -36,12 +37,15 @@ import java.util.stream.StreamSupport;
 public final class Table<R extends Record> {
     private final Dataset dataset;
     private final CompoundType stored;
+    private final LogicalType logical;
     private final Rows<R> rows;
 
     private Table(Dataset dataset, CompoundType stored, RecordType<R> type) {
         this.dataset = dataset;
         this.stored = stored;
-        this.rows = Rows.of(dataset, stored, type);
+        LogicalType described = dataset.logicalType();
+        this.rows = Rows.of(dataset, described, type);
+        this.logical = Rows.withDeclared(described, rows.type().logicalType());
     }
 
     /** Creates an empty, uncompressed table that can grow without bound. */
@@ -66,7 +70,11 @@ public final class Table<R extends Record> {
         }
         Shape empty = Shape.of(0);
         Storage growing = storage.maxShapeFor(empty).equals(empty) ? storage.unlimited(0) : storage;
-        return open(group.createDataset(path, type.type().packed(), empty, growing), type);
+        Dataset dataset = group.createDataset(path, type.type().packed(), empty, growing);
+        if (!type.logicalType().isPlain()) {
+            dataset.setLogicalType(type.logicalType());
+        }
+        return open(dataset, type);
     }
 
     /**
@@ -140,6 +148,20 @@ public final class Table<R extends Record> {
     /** Returns a lazy stream of a range of rows, which may have a step. */
     public Stream<R> stream(Slice range) {
         return StreamSupport.stream(new RowSpliterator<>(rows, range.within(size())), false);
+    }
+
+    /**
+     * Returns the rows that match a condition, which may name members that the record does not.
+     *
+     * @throws IllegalArgumentException if a column does not exist, or cannot be compared with its value
+     */
+    public Query<R> where(Condition condition) {
+        return where(condition, Slice.all());
+    }
+
+    /** Returns the rows that match among a range, such as one that a search found or the new rows of a live table. */
+    public Query<R> where(Condition condition, Slice range) {
+        return new Query<>(rows, condition.search(dataset, logical, range));
     }
 
     /** Returns an appender of records. Members that the record does not name get the fill value. */

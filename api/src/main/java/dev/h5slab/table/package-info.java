@@ -1,4 +1,4 @@
-/** One-dimensional compound datasets as tables of Java records. Built on the public API alone. */
+/** One-dimensional compound datasets as tables of Java records. */
 @NullMarked
 package dev.h5slab.table;
 

@@ -1,41 +1,40 @@
 package dev.h5slab.type;
 
+import static dev.h5slab.type.LogicalType.PRESENT;
+import static dev.h5slab.type.LogicalType.VALUE;
+import static java.util.Objects.requireNonNull;
+
+import dev.h5slab.internal.logical.Meaning;
+import dev.h5slab.internal.logical.TimeScale;
+import dev.h5slab.internal.record.Absence;
 import dev.h5slab.internal.record.ArrayBinding;
 import dev.h5slab.internal.record.Binding;
-import dev.h5slab.internal.record.BooleanBinding;
-import dev.h5slab.internal.record.EnumBinding;
-import dev.h5slab.internal.record.FloatBinding;
+import dev.h5slab.internal.record.CodecBinding;
+import dev.h5slab.internal.record.DefaultBinding;
+import dev.h5slab.internal.record.FlaggedBinding;
 import dev.h5slab.internal.record.IntegerBinding;
 import dev.h5slab.internal.record.IntegerField;
+import dev.h5slab.internal.record.MappedBinding;
 import dev.h5slab.internal.record.RecordAccess;
 import dev.h5slab.internal.record.RecordBinding;
-import dev.h5slab.internal.record.StringBinding;
-import dev.h5slab.internal.record.TextBinding;
-import java.lang.annotation.Annotation;
+import dev.h5slab.internal.record.Slot;
+import dev.h5slab.type.LogicalType.Kind;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Binds a record's components to the members of a given compound, or to the types that they have by themselves. */
 final class Binder {
-    private static final Map<Class<?>, IntegerType> INTEGERS = Map.of(
-            byte.class, Datatype.INT8,
-            short.class, Datatype.INT16,
-            char.class, Datatype.UINT16,
-            int.class, Datatype.INT32,
-            long.class, Datatype.INT64);
-
     private final RecordAccess access;
     private final Source source;
+    private final Map<String, @Nullable Object> defaults;
     private final Set<Class<?>> enclosing = new HashSet<>();
 
     /** Where the given compound comes from, which decides how freely it is read. */
@@ -49,11 +48,20 @@ final class Binder {
     }
 
     /** A binding, and the type of what it stores. */
-    record Bound(Datatype type, Binding binding) {}
+    record Bound(LogicalType type, Binding binding) {}
 
-    Binder(MethodHandles.Lookup lookup, Source source) {
+    /** A component on the way down to its values, with the converter and the length that have yet to apply. */
+    private record Component(
+            String path,
+            RecordComponent declared,
+            @Nullable ComponentConverter converter,
+            @Nullable Length length) {}
+
+    /** Takes the defaults by the paths of their components, which start with the record's name. */
+    Binder(MethodHandles.Lookup lookup, Source source, Map<String, @Nullable Object> defaults) {
         this.access = new RecordAccess(lookup);
         this.source = source;
+        this.defaults = defaults;
     }
 
     static String memberName(RecordComponent component) {
@@ -61,7 +69,7 @@ final class Binder {
         return name == null ? component.getName() : name.value();
     }
 
-    Bound record(String path, Class<?> kind, @Nullable CompoundType given) {
+    Bound record(String path, Class<?> kind, @Nullable LogicalType given) {
         RecordComponent[] components = kind.getRecordComponents();
         if (components == null || components.length == 0) {
             throw new IllegalArgumentException(path + " must be a record with at least one component");
@@ -69,280 +77,226 @@ final class Binder {
         if (!enclosing.add(kind)) {
             throw new IllegalArgumentException("The component " + path + " contains itself, which HDF5 cannot store");
         }
-        var bound = new LinkedHashMap<String, Bound>();
-        var names = new HashSet<String>();
+        var types = new LinkedHashMap<String, LogicalType>();
+        var bindings = new LinkedHashMap<String, Binding>();
+        List<String> members = given == null ? List.of() : given.names();
         for (RecordComponent component : components) {
             String name = memberName(component);
             String inner = path + "." + component.getName();
-            if (name.isEmpty() || !names.add(name)) {
+            if (name.isEmpty() || bindings.containsKey(name)) {
                 throw new IllegalArgumentException(
                         "The component " + inner + " needs a name of its own, not \"" + name + '"');
-            }
-            if (given != null && !given.names().contains(name)) {
+            } else if (given == null || members.contains(name)) {
+                Bound bound = component(inner, component, given == null ? null : given.member(name));
+                types.put(name, bound.type());
+                bindings.put(name, bound.binding());
+            } else if (defaults.containsKey(inner)) {
+                bindings.put(name, new DefaultBinding(inner, component.getType(), defaults.get(inner)));
+            } else {
                 throw new IllegalArgumentException("There is no member \"" + name + "\" for the component " + inner
-                        + "; the members are " + given.names());
+                        + "; the members are " + members + ", and RecordType.withDefault stands in for others");
             }
-            checkAnnotations(inner, component);
-            Datatype member = given == null ? null : given.member(name).type();
-            bound.put(name, bind(inner, component.getType(), component, member));
         }
         enclosing.remove(kind);
-        CompoundType type = compound(bound, given);
+        if (types.isEmpty()) {
+            throw new IllegalArgumentException(path + " has none of the members " + members);
+        }
+        CompoundType type = compound(types, given);
         var parts = new ArrayList<RecordBinding.Part>();
-        bound.forEach((name, each) -> parts.add(new RecordBinding.Part(
-                name,
-                type.member(name).offset(),
-                access.open(components[parts.size()].getAccessor()),
-                each.binding())));
-        return new Bound(type, RecordBinding.of(path, access.constructor(kind, components), parts));
+        for (RecordComponent component : components) {
+            String name = memberName(component);
+            long offset = types.containsKey(name) ? type.member(name).offset() : 0;
+            parts.add(new RecordBinding.Part(
+                    name, offset, access.open(component.getAccessor()), requireNonNull(bindings.get(name))));
+        }
+        return new Bound(
+                LogicalType.compound(type, types), RecordBinding.of(path, access.constructor(kind, components), parts));
     }
 
-    private static CompoundType compound(Map<String, Bound> parts, @Nullable CompoundType given) {
-        var types = new HashMap<String, Datatype>();
+    /** Keeps the given places if the members keep their sizes. */
+    private static CompoundType compound(Map<String, LogicalType> types, @Nullable LogicalType given) {
         CompoundType packed = Datatype.compound();
-        for (Map.Entry<String, Bound> part : parts.entrySet()) {
-            types.put(part.getKey(), part.getValue().type());
-            packed = packed.add(part.getKey(), part.getValue().type());
+        for (Map.Entry<String, LogicalType> part : types.entrySet()) {
+            packed = packed.add(part.getKey(), part.getValue().stored());
         }
         if (given == null) {
             return packed.toNative();
         }
         var members = new ArrayList<CompoundType.Member>();
-        for (CompoundType.Member member : given.members()) {
-            Datatype type = types.get(member.name());
-            if (type != null && type.size() != member.type().size()) {
+        for (CompoundType.Member member : ((CompoundType) given.stored()).members()) {
+            LogicalType type = types.get(member.name());
+            if (type != null && type.stored().size() != member.type().size()) {
                 return packed;
             }
             if (type != null) {
-                members.add(new CompoundType.Member(member.name(), member.offset(), type));
+                members.add(new CompoundType.Member(member.name(), member.offset(), type.stored()));
             }
         }
-        return new CompoundType(given.size(), members);
+        return new CompoundType(given.stored().size(), members);
     }
 
-    private Bound bind(String path, Class<?> kind, RecordComponent component, @Nullable Datatype given) {
-        if (!kind.isArray() && given instanceof ArrayType array && array.shape().elementCount() == 1) {
+    private Bound component(String path, RecordComponent declared, @Nullable LogicalType given) {
+        Slot slot = Slot.of(declared);
+        ComponentConverter converter = ComponentConverter.of(path, declared, access);
+        Slot stored = converter == null ? slot : converter.stored();
+        boolean isArray = slot.present(path).kind().isArray() || stored.kind().isArray();
+        NaturalTypes.checkAnnotations(path, declared, stored.innermost(path), isArray);
+        return bind(new Component(path, declared, converter, declared.getAnnotation(Length.class)), slot, given);
+    }
+
+    /** Binds a value that may be missing, on either side, around the value itself. */
+    private Bound bind(Component component, Slot slot, @Nullable LogicalType given) {
+        String path = component.path();
+        Slot present = slot.present(path);
+        Absence absence = slot.absence();
+        boolean flagged = given == null ? absence != Absence.NEVER : given.kind() == Kind.NULLABLE;
+        Bound value = value(component, present, given != null && flagged ? given.element() : given);
+        LogicalType type = value.type();
+        Binding binding = value.binding();
+        if (flagged) {
+            CompoundType pair = flagged(type, given);
+            Datatype stored = pair.member(VALUE).type();
+            binding = new FlaggedBinding(
+                    path,
+                    binding,
+                    pair.member(VALUE).offset(),
+                    stored.size(),
+                    pair.member(PRESENT).offset(),
+                    LogicalValues.blank(stored));
+            type = type.nullable().withStored(pair);
+        } else if (absence == Absence.NEVER
+                && present.kind() == slot.kind()
+                && type.meaning() == null
+                && component.converter() == null) {
+            return value;
+        }
+        boolean marked = type.meaning() instanceof TimeScale && type.canonical().kind() == Kind.NULLABLE;
+        return new Bound(type, absence.around(path, slot.kind(), binding, flagged || marked));
+    }
+
+    private static CompoundType flagged(LogicalType value, @Nullable LogicalType given) {
+        var types = new LinkedHashMap<String, LogicalType>();
+        types.put(VALUE, value);
+        types.put(
+                PRESENT,
+                LogicalType.of(
+                        given == null
+                                ? Datatype.BOOL
+                                : ((CompoundType) given.stored())
+                                        .member(PRESENT)
+                                        .type()));
+        return compound(types, given);
+    }
+
+    private Bound value(Component component, Slot slot, @Nullable LogicalType given) {
+        String path = component.path();
+        Class<?> kind = slot.kind();
+        ComponentConverter converter = component.converter();
+        if (converter != null && converter.takes(kind)) {
+            var rest = new Component(path, component.declared(), null, component.length());
+            if (converter.stored().absence() != Absence.NEVER) {
+                throw new IllegalArgumentException(
+                        "The converter of " + path + " gives an Optional; make the component one instead");
+            }
+            Bound stored = value(rest, converter.stored().present(path), given);
+            // Boxed, since a missing time passes through as null.
+            return new Bound(stored.type(), converter.around(path, Object.class, stored.binding()));
+        } else if (kind.isArray()) {
+            return array(component, slot, given);
+        } else if (converter != null) {
+            throw new IllegalArgumentException("The converter of " + path + " takes "
+                    + converter.own().getTypeName() + ", not " + kind.getTypeName());
+        } else if (given != null
+                && given.stored() instanceof ArrayType array
+                && array.shape().elementCount() == 1) {
             // pandas stores a lone column as an array of one.
-            return bind(path, kind, component, array.element());
+            return value(component, slot, given.element());
+        } else if (kind.isRecord()) {
+            LogicalType members = given != null && given.stored() instanceof ComplexType complex
+                    ? LogicalType.of(Datatype.complex(complex.part()))
+                    : given;
+            if (members != null && members.kind() != Kind.COMPOUND) {
+                throw mismatch(path, kind, members);
+            }
+            return record(path, kind, members);
         }
-        if (kind.isRecord()) {
-            return switch (given) {
-                case null -> record(path, kind, null);
-                case CompoundType compound -> record(path, kind, compound);
-                case ComplexType complex -> record(path, kind, Datatype.complex(complex.part()));
-                default -> throw mismatch(path, kind, given);
-            };
+        LogicalType natural = NaturalTypes.logical(kind, component.declared());
+        return natural == null
+                ? PlainBinder.bind(path, kind, component.declared(), given, source)
+                : logical(component, kind, given == null ? natural : declared(component, given, natural));
+    }
+
+    /** A column that says nothing of itself means what the component says, if that is not left to a default. */
+    private static LogicalType declared(Component component, LogicalType given, LogicalType natural) {
+        if (!given.isPlain()) {
+            return given;
         }
-        if (kind.isArray()) {
-            return array(path, kind, component, given);
+        LogicalType assumed = natural.withStored(given.stored());
+        RecordComponent declared = component.declared();
+        if (assumed.kind() != natural.kind()
+                || natural.kind() == Kind.UUID
+                || declared.isAnnotationPresent(Unit.class)
+                || declared.isAnnotationPresent(Decimal.class)) {
+            return assumed;
         }
-        Datatype natural = natural(path, kind, component);
-        Datatype type = given == null ? natural : refine(given, natural);
-        Binding binding = leaf(path, kind, component, type);
-        if (binding == null && source == Source.DATASET) {
-            type = kind.isPrimitive() && kind != boolean.class && isNumber(type) ? natural : type.toNative();
-            binding = leaf(path, kind, component, type);
+        throw new IllegalArgumentException("The member for " + component.path() + " is a bare " + given
+                + ", and the dataset does not say what it counts; say so with "
+                + (natural.kind() == Kind.DECIMAL ? "@Decimal" : "@Unit")
+                + " on the component, or with Dataset.setLogicalType");
+    }
+
+    private static Bound logical(Component component, Class<?> kind, LogicalType type) {
+        Meaning meaning = type.meaning();
+        if (meaning == null || !meaning.suits(kind)) {
+            throw mismatch(component.path(), kind, type);
         }
-        if (binding == null) {
-            throw mismatch(path, kind, given == null ? type : given);
+        Binding binding = new CodecBinding(component.path(), type.codec());
+        if (kind != meaning.valueClass()) {
+            binding = new MappedBinding(
+                    kind, binding, time -> time == null ? null : TimeScale.as(kind, time), time -> time);
         }
         return new Bound(type, binding);
     }
 
-    /** Adds to a layout's type what only the component can say. */
-    private Datatype refine(Datatype given, Datatype natural) {
-        if (source != Source.LAYOUT) {
-            return given;
+    private Bound array(Component component, Slot slot, @Nullable LogicalType given) {
+        String path = component.path();
+        Datatype stored = given == null ? null : given.stored();
+        if (stored instanceof OpaqueType && slot.kind() == byte[].class) {
+            IntegerField int8 = StoredForms.field(Datatype.INT8, Datatype.INT8);
+            Binding bytes = IntegerBinding.of(path, byte.class, int8, Map.of(), int8);
+            return new Bound(LogicalType.of(stored), elements(path, slot.kind(), stored, 1, bytes));
+        } else if (given != null && given.kind() != Kind.LIST) {
+            throw mismatch(path, slot.kind(), given);
         }
-        return switch (given) {
-            case IntegerType integer when natural instanceof EnumType named -> new EnumType(integer, named.members());
-            case IntegerType integer
-            when natural instanceof IntegerType own && !own.signed() ->
-                IntegerType.of(integer.size(), false).withOrder(integer.order());
-            case IntegerType integer
-            when integer.size() == 2 && natural.equals(Datatype.FLOAT16) -> Datatype.FLOAT16.withOrder(integer.order());
-            case ArrayType array
-            when isText(natural) && array.shape().rank() == 1 && array.element().size() == 1 ->
-                new FixedStringType(
-                        array.size(),
-                        FixedStringType.Padding.NULL_TERMINATED,
-                        natural instanceof FixedStringType text ? text.encoding() : Encoding.UTF8);
-            default -> given;
-        };
-    }
-
-    private static boolean isText(Datatype type) {
-        return type instanceof FixedStringType || type instanceof VariableStringType;
-    }
-
-    private static boolean isNumber(Datatype type) {
-        return type instanceof FloatType || integerOf(type) != null;
-    }
-
-    private static @Nullable IntegerType integerOf(Datatype type) {
-        return switch (type) {
-            case IntegerType integer -> integer;
-            case BitfieldType bits -> bits.asInteger();
-            case EnumType named -> named.base();
-            default -> null;
-        };
-    }
-
-    private static @Nullable Binding leaf(String path, Class<?> kind, RecordComponent component, Datatype type) {
-        IntegerType integer = integerOf(type);
-        if (integer != null && isPlain(integer)) {
-            IntegerType held = INTEGERS.get(kind);
-            if (kind == boolean.class && (!(type instanceof EnumType named) || named.isBoolean())) {
-                return new BooleanBinding(path, type instanceof EnumType, field(integer, integer));
-            }
-            if (type instanceof EnumType named && (kind.isEnum() || kind == String.class)) {
-                return EnumBinding.of(path, kind, field(integer, named), named.members());
-            }
-            if (held != null) {
-                Datatype own = natural(path, kind, component);
-                boolean holdsBits = own.equals(IntegerType.of(held.size(), false));
-                return IntegerBinding.of(
-                        path,
-                        kind,
-                        field(holdsBits ? (IntegerType) own : held, own),
-                        type instanceof EnumType named ? named.members() : Map.of(),
-                        field(integer, integer));
-            }
-        }
-        return switch (type) {
-            case FloatType real
-            when (kind == float.class || kind == double.class) && isPlain(real) ->
-                new FloatBinding(path, kind, (int) real.size(), real.order(), real.toString());
-            case FixedStringType text
-            when kind == String.class ->
-                TextBinding.of(
-                        path,
-                        text::get,
-                        text::set,
-                        Math.toIntExact(text.size()),
-                        text.padding() == FixedStringType.Padding.SPACE_PADDED ? (byte) ' ' : 0);
-            case VariableStringType _ when kind == String.class -> new StringBinding(path);
-            default -> null;
-        };
-    }
-
-    private Bound array(String path, Class<?> kind, RecordComponent component, @Nullable Datatype given) {
-        Class<?> inner = kind.componentType();
-        if (given instanceof OpaqueType && inner == byte.class) {
-            IntegerField int8 = field(Datatype.INT8, Datatype.INT8);
-            return elements(
-                    path, kind, given, new Bound(Datatype.INT8, IntegerBinding.of(path, inner, int8, Map.of(), int8)));
-        }
-        Bound element = bind(
-                path,
-                inner,
-                component,
-                switch (given) {
-                    case null -> null;
-                    case ArrayType array -> array.element();
-                    case SequenceType sequence -> sequence.element();
-                    default -> throw mismatch(path, kind, given);
-                });
-        Length length = kind == component.getType() ? component.getAnnotation(Length.class) : null;
-        Datatype type = Datatype.sequence(element.type());
-        if (given instanceof ArrayType array) {
-            type = new ArrayType(element.type(), array.shape());
+        var inner = new Component(path, component.declared(), component.converter(), null);
+        Bound element = bind(inner, slot.element(), given == null ? null : given.element());
+        LogicalType type = LogicalType.sequence(element.type());
+        Length length = component.length();
+        if (stored instanceof ArrayType array) {
+            type = LogicalType.array(element.type(), array.shape().toArray());
         } else if (given == null && length != null) {
-            type = Datatype.array(
+            type = LogicalType.array(
                     element.type(), IntStream.of(length.value()).asLongStream().toArray());
         }
-        return elements(path, kind, type, element);
-    }
-
-    private static Bound elements(String path, Class<?> kind, Datatype type, Bound element) {
-        ArrayBinding.Form form = switch (type) {
-            case SequenceType _ -> ArrayBinding.Form.SEQUENCE;
-            case OpaqueType _ -> ArrayBinding.Form.OPAQUE;
-            default -> ArrayBinding.Form.FIXED;
-        };
-        long stride = element.type().size();
         return new Bound(
                 type,
-                new ArrayBinding(
+                elements(
                         path,
-                        kind,
-                        form,
-                        Math.toIntExact(type.size() / stride),
-                        stride,
-                        type.toString(),
+                        slot.kind(),
+                        type.stored(),
+                        element.type().stored().size(),
                         element.binding()));
     }
 
-    private static IntegerField field(IntegerType type, Datatype named) {
-        return new IntegerField((int) type.size(), type.signed(), type.order(), named.toString());
+    private static Binding elements(String path, Class<?> kind, Datatype type, long stride, Binding element) {
+        ArrayBinding.Form form = type instanceof SequenceType
+                ? ArrayBinding.Form.SEQUENCE
+                : type instanceof OpaqueType ? ArrayBinding.Form.OPAQUE : ArrayBinding.Form.FIXED;
+        return new ArrayBinding(
+                path, kind, form, Math.toIntExact(type.size() / stride), stride, type.toString(), element);
     }
 
-    /** Tells whether one Java primitive holds exactly this integer's bytes. */
-    private static boolean isPlain(IntegerType type) {
-        return type.size() <= Long.BYTES && Long.bitCount(type.size()) == 1 && type.precision() == 8 * type.size();
-    }
-
-    private static boolean isPlain(FloatType type) {
-        return List.of(Datatype.FLOAT16, Datatype.FLOAT32, Datatype.FLOAT64).contains(type.toNative());
-    }
-
-    /** The type that a component which is neither a record nor an array has in a new table. */
-    private static Datatype natural(String path, Class<?> kind, RecordComponent component) {
-        IntegerType integer = INTEGERS.get(kind);
-        if (integer != null) {
-            Unsigned unsigned = component.getAnnotation(Unsigned.class);
-            return unsigned == null
-                    ? integer
-                    : IntegerType.of(unsigned.value() == 0 ? integer.size() : unsigned.value() / 8, false);
-        } else if (kind == float.class) {
-            return component.isAnnotationPresent(Half.class) ? Datatype.FLOAT16 : Datatype.FLOAT32;
-        } else if (kind == double.class) {
-            return Datatype.FLOAT64;
-        } else if (kind == boolean.class) {
-            return Datatype.BOOL;
-        } else if (kind == String.class) {
-            Text text = component.getAnnotation(Text.class);
-            return text == null
-                    ? Datatype.STRING
-                    : new FixedStringType(text.value(), FixedStringType.Padding.NULL_PADDED, text.encoding());
-        } else if (kind.isEnum() && kind.getEnumConstants().length > 0) {
-            String[] names =
-                    Stream.of(kind.getEnumConstants()).map(EnumBinding::name).toArray(String[]::new);
-            return EnumType.of(names.length <= 256 ? Datatype.UINT8 : Datatype.UINT16, names);
-        }
-        throw new IllegalArgumentException("The component " + path + " has the unsupported type " + kind.getTypeName()
-                + "; use a primitive, a String, an enum, a record, or an array of them");
-    }
-
-    private static Class<?> innermost(Class<?> kind) {
-        return kind.isArray() ? innermost(kind.componentType()) : kind;
-    }
-
-    private static void checkAnnotations(String path, RecordComponent component) {
-        Class<?> leaf = innermost(component.getType());
-        IntegerType integer = INTEGERS.get(leaf);
-        for (Annotation annotation : component.getAnnotations()) {
-            String needs = switch (annotation) {
-                case Text text when leaf != String.class || text.value() < 1 -> "a String and a positive size";
-                case Half _ when leaf != float.class -> "a float";
-                case Unsigned unsigned
-                when integer == null
-                        || !Set.of(0, 8, 16, 32, 64).contains(unsigned.value())
-                        || unsigned.value() > integer.precision() ->
-                    "an integer, and 8, 16, 32 or 64 bits that it can hold";
-                case Length length
-                when !component.getType().isArray()
-                        || IntStream.of(length.value()).min().orElse(0) < 1 -> "an array and positive lengths";
-                default -> null;
-            };
-            if (needs != null) {
-                throw new IllegalArgumentException(
-                        "@" + annotation.annotationType().getSimpleName() + " on " + path + " needs " + needs);
-            }
-        }
-    }
-
-    private static IllegalArgumentException mismatch(String path, Class<?> kind, Datatype type) {
+    static IllegalArgumentException mismatch(String path, Class<?> kind, Object type) {
         return new IllegalArgumentException(
                 "The component " + path + " is of type " + kind.getSimpleName() + ", which cannot hold " + type);
     }

@@ -1,15 +1,22 @@
 package dev.h5slab.type;
 
+import static java.lang.invoke.MethodType.methodType;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.record.Absence;
 import dev.h5slab.internal.record.Accessors;
+import dev.h5slab.internal.record.DefaultBinding;
 import dev.h5slab.internal.record.Handles;
 import dev.h5slab.internal.record.RecordBinding;
+import dev.h5slab.internal.record.Slot;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.StructLayout;
 import java.lang.invoke.MethodHandles;
+import java.lang.reflect.RecordComponent;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -19,8 +26,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Java record as a compound type. Immutable and thread-safe. A component is a primitive, a String, an enum, a record
- * or an array of them, and {@link Name}, {@link Text}, {@link Length}, {@link Unsigned} and {@link Half} refine it.
+ * A Java record as a compound type. Immutable and thread-safe. A component is a primitive or its box, a String, an
+ * enum, an {@code Instant}, {@code LocalDateTime}, {@code LocalDate} or {@code Duration}, a {@code BigDecimal}, a
+ * {@code UUID}, a record, or an array of them. It may lack a value if it is an Optional or is marked {@code @Nullable}.
+ * {@link Name}, {@link Text}, {@link Length}, {@link Unsigned}, {@link Half}, {@link Unit} and {@link Decimal} refine
+ * it, and {@link Convert} admits any other class.
  *
  * {@snippet :
  * record Trade(float price, @Text(1) String label, long amount) {}
@@ -35,6 +45,10 @@ import org.jspecify.annotations.Nullable;
 public final class RecordType<R extends Record> {
     private final Class<R> recordClass;
     private final MethodHandles.Lookup lookup;
+    private final Binder.Source source;
+    private final @Nullable LogicalType given;
+    private final Map<String, @Nullable Object> defaults;
+    private final LogicalType logicalType;
     private final CompoundType type;
     private final RecordBinding binding;
 
@@ -42,12 +56,25 @@ public final class RecordType<R extends Record> {
     private @Nullable Accessors accessors;
 
     private RecordType(
-            Class<R> recordClass, MethodHandles.Lookup lookup, Binder.Source source, @Nullable CompoundType given) {
+            Class<R> recordClass,
+            MethodHandles.Lookup lookup,
+            Binder.Source source,
+            @Nullable LogicalType given,
+            Map<String, @Nullable Object> defaults) {
         this.recordClass = recordClass;
         this.lookup = lookup;
-        Binder.Bound bound = new Binder(lookup, source).record(recordClass.getSimpleName(), recordClass, given);
-        this.type = (CompoundType) bound.type();
+        this.source = source;
+        this.given = given;
+        this.defaults = defaults;
+        Binder.Bound bound =
+                new Binder(lookup, source, defaults).record(recordClass.getSimpleName(), recordClass, given);
+        this.logicalType = bound.type();
+        this.type = (CompoundType) logicalType.stored();
         this.binding = (RecordBinding) bound.binding();
+    }
+
+    private RecordType<R> over(Binder.Source origin, CompoundType compound) {
+        return new RecordType<>(recordClass, lookup, origin, logicalType.withStored(compound), defaults);
     }
 
     /**
@@ -61,7 +88,7 @@ public final class RecordType<R extends Record> {
 
     /** Returns the type of a record that its module hides, given {@code MethodHandles.lookup()} from that module. */
     public static <R extends Record> RecordType<R> of(Class<R> recordClass, MethodHandles.Lookup lookup) {
-        return new RecordType<>(recordClass, requireNonNull(lookup), Binder.Source.MEMORY, null);
+        return new RecordType<>(recordClass, requireNonNull(lookup), Binder.Source.MEMORY, null, new HashMap<>());
     }
 
     /** Returns the record's class. */
@@ -72,6 +99,11 @@ public final class RecordType<R extends Record> {
     /** Returns the compound, with one member for each component. At first its members are aligned as in C. */
     public CompoundType type() {
         return type;
+    }
+
+    /** Returns {@link #type()} with what its members mean. */
+    public LogicalType logicalType() {
+        return logicalType;
     }
 
     /**
@@ -100,18 +132,17 @@ public final class RecordType<R extends Record> {
                         ? member
                         : MemoryLayout.paddingLayout(member.byteSize()))
                 .toArray(MemoryLayout[]::new);
-        return new RecordType<>(
-                recordClass, lookup, Binder.Source.LAYOUT, Datatype.of(MemoryLayout.structLayout(members)));
+        return over(Binder.Source.LAYOUT, Datatype.of(MemoryLayout.structLayout(members)));
     }
 
     /**
      * Returns this record over memory that holds another compound. Components meet members by name, and the members'
-     * offsets, widths, byte orders, lengths and enum values replace the record's own.
+     * offsets, widths, byte orders, lengths and enum values replace the record's own. Units and scales stay.
      *
      * @throws IllegalArgumentException if a component has no member, or cannot hold it
      */
     public RecordType<R> withType(CompoundType compound) {
-        return new RecordType<>(recordClass, lookup, Binder.Source.MEMORY, requireNonNull(compound));
+        return over(Binder.Source.MEMORY, compound);
     }
 
     /**
@@ -121,7 +152,49 @@ public final class RecordType<R extends Record> {
      * @throws IllegalArgumentException if a component has no member, or cannot hold it
      */
     public RecordType<R> adaptedTo(CompoundType stored) {
-        return new RecordType<>(recordClass, lookup, Binder.Source.DATASET, requireNonNull(stored));
+        return over(Binder.Source.DATASET, stored);
+    }
+
+    /**
+     * Returns this record as {@link #adaptedTo(CompoundType)} does, but with the units, scales and missing values that
+     * a dataset has in place of the record's own.
+     *
+     * @throws IllegalArgumentException if a component has no member, or cannot hold it
+     */
+    public RecordType<R> adaptedTo(LogicalType stored) {
+        if (stored.kind() != LogicalType.Kind.COMPOUND) {
+            throw Binder.mismatch(recordClass.getSimpleName(), recordClass, stored);
+        }
+        return new RecordType<>(recordClass, lookup, Binder.Source.DATASET, stored, defaults);
+    }
+
+    /**
+     * Returns this record with a value for a component that a table may lack, as one from an earlier version of a
+     * program does. The component then reads as that value, and writing any other is an error.
+     *
+     * @param component its name in the record, or names joined by dots for a component of a nested record
+     * @throws IllegalArgumentException if there is no such component, or it cannot have this value
+     */
+    public RecordType<R> withDefault(String component, @Nullable Object value) {
+        Slot slot = Slot.of(recordClass);
+        for (String name : component.split("\\.", -1)) {
+            RecordComponent[] all = slot.innermost(component).getRecordComponents();
+            slot = Stream.of(all == null ? new RecordComponent[0] : all)
+                    .filter(each -> each.getName().equals(name))
+                    .map(Slot::of)
+                    .findAny()
+                    .orElseThrow(() -> new IllegalArgumentException(
+                            recordClass.getSimpleName() + " has no component " + component));
+        }
+        Class<?> boxed = methodType(slot.kind()).wrap().returnType();
+        if (value == null ? slot.absence() != Absence.NULL : !boxed.isInstance(value)) {
+            throw new IllegalArgumentException(
+                    "The default of " + component + " must be of the class " + boxed.getSimpleName() + ", not "
+                            + (value == null ? null : "the " + value.getClass().getSimpleName() + " " + value));
+        }
+        var more = new HashMap<String, @Nullable Object>(defaults);
+        more.put(recordClass.getSimpleName() + "." + component, DefaultBinding.copy(value));
+        return new RecordType<>(recordClass, lookup, source, given, more);
     }
 
     /**
@@ -185,14 +258,17 @@ public final class RecordType<R extends Record> {
             throw new UnsupportedOperationException(this + " has members of variable length, so it has no form in"
                     + " memory; give them @Text or @Length, or use toValue and fromValue");
         }
-        Accessors found = Accessors.of(recordClass, type, binding);
+        Accessors found = Accessors.of(recordClass, List.of(logicalType, defaults), binding);
         accessors = found;
         return found;
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof RecordType<?> that && recordClass == that.recordClass && type().equals(that.type());
+        return other instanceof RecordType<?> that
+                && recordClass == that.recordClass
+                && logicalType.equals(that.logicalType)
+                && defaults.equals(that.defaults);
     }
 
     @Override
@@ -202,6 +278,6 @@ public final class RecordType<R extends Record> {
 
     @Override
     public String toString() {
-        return recordClass.getSimpleName() + type();
+        return recordClass.getSimpleName() + logicalType;
     }
 }

@@ -11,6 +11,7 @@ import dev.h5slab.type.ComplexType;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.FixedStringType;
+import dev.h5slab.type.LogicalType;
 import dev.h5slab.type.Overflow;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
@@ -360,6 +361,17 @@ public final class View {
     /** Copies as {@link #copyTo(View)} does, with a choice of what happens to numbers that do not fit. */
     public void copyTo(View target, Overflow overflow) {
         ViewCopy.copy(this, target, overflow);
+    }
+
+    /**
+     * Copies as {@link #copyTo(View)} does, but by what the elements mean: times change unit and epoch, decimals change
+     * scale, and missing values change their mark. Each logical type is laid {@linkplain LogicalType#withStored over}
+     * its view's type. The two views must not overlap.
+     *
+     * @throws Hdf5Exception if a value would lose precision or range, or is missing and the target is not nullable
+     */
+    public void copyTo(View target, LogicalType from, LogicalType to) {
+        LogicalCopy.copy(this, from.withStored(type), target, to.withStored(target.type));
     }
 
     @Override

@@ -33,7 +33,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.h5slab.error.Hdf5Exception;
 import java.lang.foreign.MemorySegment;
 import java.math.BigInteger;
-import java.time.Instant;
+import java.time.Period;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -271,13 +271,13 @@ class RecordTypeTest {
 
     @Test
     void aRecordThatCannotBeATypeNamesItsComponent() {
-        record Timed(Instant when) {}
+        record Timed(Period when) {}
         record Misplaced(@Text(3) int n) {}
         record TooWide(@Unsigned(32) short n) {}
         record Twice(int a, @Name("a") int b) {}
         record Tree(Tree[] children) {}
 
-        assertThatThrownBy(() -> RecordType.of(Timed.class)).hasMessageContainingAll("Timed.when", "Instant");
+        assertThatThrownBy(() -> RecordType.of(Timed.class)).hasMessageContainingAll("Timed.when", "Period");
         assertThatThrownBy(() -> RecordType.of(Misplaced.class)).hasMessageContaining("@Text on Misplaced.n");
         assertThatThrownBy(() -> RecordType.of(TooWide.class)).hasMessageContaining("@Unsigned on TooWide.n");
         assertThatThrownBy(() -> RecordType.of(Twice.class)).hasMessageContaining("Twice.b");

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.h5slab.bindings.c.LibHdf5;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.Scalars;
+import dev.h5slab.internal.logical.UnixTime;
 import dev.h5slab.type.BitfieldType;
 import dev.h5slab.type.ComplexType;
 import dev.h5slab.type.CompoundType;
@@ -88,7 +89,11 @@ public final class TypeReader {
         } else if (typeClass == COMPLEX_CLASS && base(type, depth) instanceof FloatType part) {
             return sized(new ComplexType(part), size);
         }
-        return new RawType(size, typeClass == LibHdf5.H5T_TIME() ? "time" : "class " + typeClass);
+        if (typeClass == LibHdf5.H5T_TIME()) {
+            return new RawType(
+                    size, order(type) == ByteOrder.BIG_ENDIAN ? UnixTime.BIG_ENDIAN : UnixTime.LITTLE_ENDIAN);
+        }
+        return new RawType(size, "class " + typeClass);
     }
 
     /** Buffers are sized by the Datatype and filled by libhdf5, so the two must agree. */

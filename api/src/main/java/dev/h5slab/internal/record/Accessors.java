@@ -1,6 +1,5 @@
 package dev.h5slab.internal.record;
 
-import static java.lang.invoke.MethodType.methodType;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -35,9 +34,7 @@ public abstract class Accessors {
     }
 
     private static Accessors define(RecordBinding binding) {
-        List<MethodHandle> handles = List.of(
-                binding.getter().asType(methodType(Object.class, MemorySegment.class, long.class)),
-                binding.setter().asType(methodType(void.class, MemorySegment.class, long.class, Object.class)));
+        List<MethodHandle> handles = List.of(Handles.boxedGetter(binding), Handles.boxedSetter(binding));
         String file = AccessorsTemplate.class.getSimpleName() + ".class";
         try (InputStream template = requireNonNull(Accessors.class.getResourceAsStream(file), file)) {
             return (Accessors) MethodHandles.lookup()

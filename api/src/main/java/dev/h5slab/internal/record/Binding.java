@@ -18,5 +18,6 @@ public interface Binding {
     Object toValue(@Nullable Object component);
 
     /** Turns the Java value that a dataset gives into a component, boxed if it is primitive. */
+    @Nullable
     Object fromValue(@Nullable Object value);
 }

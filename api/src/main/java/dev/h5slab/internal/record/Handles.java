@@ -3,6 +3,7 @@ package dev.h5slab.internal.record;
 import static java.lang.invoke.MethodType.methodType;
 
 import dev.h5slab.error.Hdf5Exception;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -36,6 +37,16 @@ public final class Handles {
         return layout.withByteAlignment(1).withOrder(order).varHandle().toMethodHandle(mode);
     }
 
+    /** Returns a binding's getter as {@code (MemorySegment, long) Object}. */
+    static MethodHandle boxedGetter(Binding binding) {
+        return binding.getter().asType(methodType(Object.class, MemorySegment.class, long.class));
+    }
+
+    /** Returns a binding's setter as {@code (MemorySegment, long, Object) void}. */
+    static MethodHandle boxedSetter(Binding binding) {
+        return binding.setter().asType(methodType(void.class, MemorySegment.class, long.class, Object.class));
+    }
+
     /** Returns an accessor that works {@code offset} bytes further on. */
     static MethodHandle shifted(MethodHandle accessor, long offset) {
         MethodHandle sum = function(Long.class, "sum", long.class, long.class, long.class);
@@ -44,12 +55,13 @@ public final class Handles {
 
     static <T> T present(@Nullable T component, String path) {
         if (component == null) {
-            throw new IllegalArgumentException("The component " + path + " is null, which HDF5 cannot store");
+            throw new IllegalArgumentException("The component " + path
+                    + " is null; for a missing value, make it an Optional or mark it @Nullable");
         }
         return component;
     }
 
-    static <T> T expect(Class<T> kind, @Nullable Object value, String path) {
+    public static <T> T expect(Class<T> kind, @Nullable Object value, String path) {
         if (!kind.isInstance(value)) {
             throw new IllegalArgumentException(
                     "The component " + path + " needs a " + kind.getSimpleName() + ", not " + value);

@@ -1,5 +1,9 @@
 package dev.h5slab.internal.record;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import static java.lang.invoke.MethodType.methodType;
 
 import java.lang.foreign.MemorySegment;
@@ -13,6 +17,36 @@ import java.nio.ByteOrder;
 public record IntegerField(int size, boolean signed, ByteOrder order, String name) {
     int precision() {
         return Byte.SIZE * size;
+    }
+
+    public long get(MemorySegment segment, long offset) {
+        long bits = switch (size) {
+            case 1 -> segment.get(JAVA_BYTE, offset);
+            case 2 -> segment.get(JAVA_SHORT_UNALIGNED, offset);
+            case 4 -> segment.get(JAVA_INT_UNALIGNED, offset);
+            default -> segment.get(JAVA_LONG_UNALIGNED, offset);
+        };
+        return ordered(bits) & mask();
+    }
+
+    /** Stores a value, and drops its high bits. */
+    public void set(MemorySegment segment, long offset, long value) {
+        long bits = ordered(value);
+        switch (size) {
+            case 1 -> segment.set(JAVA_BYTE, offset, (byte) bits);
+            case 2 -> segment.set(JAVA_SHORT_UNALIGNED, offset, (short) bits);
+            case 4 -> segment.set(JAVA_INT_UNALIGNED, offset, (int) bits);
+            default -> segment.set(JAVA_LONG_UNALIGNED, offset, bits);
+        }
+    }
+
+    private long ordered(long bits) {
+        return order == ByteOrder.nativeOrder() ? bits : Long.reverseBytes(bits) >> (Long.SIZE - precision());
+    }
+
+    public boolean holds(long value) {
+        int spare = Long.SIZE - precision();
+        return signed ? value << spare >> spare == value : value >= 0 && (value & mask()) == value;
     }
 
     /** Returns {@code (MemorySegment, long) long}, which extends the sign only of a signed field. */

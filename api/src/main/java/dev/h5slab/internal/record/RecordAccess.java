@@ -29,8 +29,9 @@ public record RecordAccess(MethodHandles.Lookup lookup) {
                     : access.unreflectConstructor((Constructor<?>) member);
         } catch (IllegalAccessException e) {
             throw new IllegalArgumentException(
-                    "The record " + owner.getName() + " is hidden in " + owner.getModule()
-                            + "; call RecordType.of(" + owner.getSimpleName()
+                    (owner.isRecord() ? "The record " : "The class ") + owner.getName() + " is hidden in "
+                            + owner.getModule()
+                            + "; call RecordType.of(" + (owner.isRecord() ? owner.getSimpleName() : "TheRecord")
                             + ".class, MethodHandles.lookup()) from that module",
                     e);
         }

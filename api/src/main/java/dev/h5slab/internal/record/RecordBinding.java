@@ -61,8 +61,10 @@ public record RecordBinding(String path, MethodHandle constructor, MethodHandle 
         Map<String, Object> members = LinkedHashMap.newLinkedHashMap(parts.size());
         try {
             for (Part part : parts) {
-                members.put(part.name(), part.binding().toValue((Object)
-                        part.accessor().invoke(record)));
+                Object value = part.binding().toValue((Object) part.accessor().invoke(record));
+                if (!(part.binding() instanceof DefaultBinding)) {
+                    members.put(part.name(), value);
+                }
             }
         } catch (Throwable thrown) {
             throw Handles.unchecked(thrown);
@@ -73,7 +75,7 @@ public record RecordBinding(String path, MethodHandle constructor, MethodHandle 
     @Override
     public Object fromValue(@Nullable Object value) {
         Map<?, ?> members = Handles.expect(Map.class, value, path);
-        Object[] components = new Object[parts.size()];
+        @Nullable Object[] components = new Object[parts.size()];
         for (int i = 0; i < components.length; i++) {
             Part part = parts.get(i);
             components[i] = part.binding().fromValue(members.get(part.name()));

@@ -1,0 +1,121 @@
+package dev.h5slab;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.convention.AttributeSource;
+import dev.h5slab.internal.convention.ColumnsAttribute;
+import dev.h5slab.internal.convention.Conventions;
+import dev.h5slab.internal.logical.TimeScale;
+import dev.h5slab.space.Shape;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.LogicalType;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds and stores what the elements of {@link Contents} mean, and reads them as that. */
+final class LogicalTypes {
+    private LogicalTypes() {}
+
+    private record Source(Attributes attributes) implements AttributeSource {
+        @Override
+        public @Nullable Datatype type(String name) {
+            return attributes.contains(name) ? attributes.get(name).type() : null;
+        }
+
+        @Override
+        public List<@Nullable Object> values(String name, Datatype members) {
+            return attributes.get(name).readValues(members);
+        }
+    }
+
+    static LogicalType of(Contents contents) {
+        return of(contents, new ArrayList<>());
+    }
+
+    private static LogicalType of(Contents contents, List<String> refusals) {
+        if (contents instanceof Dataset dataset) {
+            try {
+                return Conventions.read(dataset.type(), new Source(dataset.attributes()), refusals::add);
+            } catch (Hdf5Exception failure) {
+                throw dataset.handle.located(failure);
+            }
+        } else if (contents instanceof SelectedPart part) {
+            return of(part.dataset(), refusals);
+        } else if (contents instanceof Column column) {
+            LogicalType whole = of(column.whole(), refusals);
+            if (whole.kind() == LogicalType.Kind.NULLABLE && column.name().equals("value")) {
+                return whole.element();
+            }
+            return whole.kind() == LogicalType.Kind.COMPOUND
+                    ? whole.member(column.name())
+                    : LogicalType.of(column.type());
+        }
+        return Conventions.byType(contents.type(), refusals::add);
+    }
+
+    static void set(Dataset dataset, LogicalType type) {
+        LogicalType fitted = type.withStored(dataset.type());
+        if (!fitted.withStored(type.stored()).equals(type)) {
+            throw new IllegalArgumentException(
+                    dataset.path() + " holds " + dataset.type() + ", which cannot mean " + type);
+        }
+        Attributes attributes = dataset.attributes();
+        if (!fitted.isPlain()) {
+            ColumnsAttribute columns = ColumnsAttribute.of(fitted);
+            attributes.set(
+                    ColumnsAttribute.NAME,
+                    columns.type(),
+                    Shape.of(columns.rows().size()),
+                    columns.rows());
+        } else if (attributes.contains(ColumnsAttribute.NAME)) {
+            attributes.delete(ColumnsAttribute.NAME);
+        }
+    }
+
+    static <T> List<@Nullable T> read(Contents contents, Class<T> kind) {
+        var refusals = new ArrayList<String>();
+        LogicalType type = of(contents, refusals);
+        LogicalType item = type;
+        while (item.kind() == LogicalType.Kind.NULLABLE
+                || (item.kind() == LogicalType.Kind.LIST && !kind.isAssignableFrom(List.class))) {
+            item = item.element();
+        }
+        boolean isTime = item.kind() == LogicalType.Kind.TIMESTAMP || item.kind() == LogicalType.Kind.DATE;
+        boolean converts = isTime
+                && TimeScale.timestamps(ChronoUnit.SECONDS, item.zone().orElse(null))
+                        .suits(kind);
+        if (item.isPlain()
+                && List.of(Instant.class, LocalDateTime.class, LocalDate.class, Duration.class)
+                        .contains(kind)) {
+            throw new IllegalArgumentException(contents + " cannot be read as times: "
+                    + (refusals.isEmpty()
+                            ? "it holds a bare " + type + ", and does not say what that counts"
+                            : String.join("; ", refusals)));
+        }
+        var flat = new ArrayList<@Nullable Object>();
+        contents.readValues().forEach(value -> flatten(type.decode(value), !kind.isAssignableFrom(List.class), flat));
+        var values = new ArrayList<@Nullable T>(flat.size());
+        for (Object value : flat) {
+            if (value != null && !converts && !kind.isInstance(value)) {
+                throw new IllegalArgumentException(contents + " holds " + type + ", whose values are of the class "
+                        + value.getClass().getSimpleName() + " and not " + kind.getSimpleName());
+            }
+            values.add(kind.cast(value != null && converts ? TimeScale.as(kind, value) : value));
+        }
+        return Collections.unmodifiableList(values);
+    }
+
+    private static void flatten(@Nullable Object value, boolean opensLists, List<@Nullable Object> flat) {
+        if (opensLists && value instanceof List<?> items) {
+            items.forEach(item -> flatten(item, true, flat));
+        } else {
+            flat.add(value);
+        }
+    }
+}

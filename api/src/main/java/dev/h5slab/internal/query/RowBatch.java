@@ -1,0 +1,124 @@
+package dev.h5slab.internal.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.h5slab.Dataset;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.LogicalType;
+import dev.h5slab.view.View;
+import java.lang.foreign.MemorySegment;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Consecutive rows of a search and which of them match. It is filled again for each batch, by one thread at a time. */
+public final class RowBatch {
+    private final Dataset dataset;
+    private final @Nullable View capacity;
+    private final int mostRows;
+    private final long[][] keys = new long[2][];
+    private final Map<ColumnPath, View> converted = new HashMap<>();
+    private final Map<ColumnPath, TextColumn> texts = new HashMap<>();
+    private Slice range = Slice.range(0, 0);
+    private BitSet matches = new BitSet();
+
+    RowBatch(Dataset dataset, @Nullable View capacity, int mostRows) {
+        this.dataset = dataset;
+        this.capacity = capacity;
+        this.mostRows = mostRows;
+    }
+
+    void fill(Slice rows, RowFilter filter) {
+        range = rows;
+        converted.clear();
+        texts.clear();
+        if (capacity != null) {
+            dataset.read(Selection.of(rows), rows());
+        }
+        matches = filter.matches(this);
+    }
+
+    int size() {
+        return (int) range.count();
+    }
+
+    /** Returns the members that were read, of all the rows. */
+    public View rows() {
+        return requireNonNull(capacity).slice(Slice.range(0, size()));
+    }
+
+    /** Returns the places in this batch of the rows that match. */
+    public BitSet matches() {
+        return matches;
+    }
+
+    /** Returns the indexes in the dataset of the rows that match. */
+    public long[] indexes() {
+        long[] indexes = new long[matches.cardinality()];
+        for (int i = 0, row = matches.nextSetBit(0); row >= 0; row = matches.nextSetBit(row + 1)) {
+            indexes[i++] = range.start() + row * range.stride();
+        }
+        return indexes;
+    }
+
+    /** Returns a column's values, in the canonical form of its type less any flag. */
+    View values(BoundColumn column) {
+        if (!column.isForeign()) {
+            return column.path().in(rows());
+        }
+        View own = canonical(column);
+        return column.type().canonical().kind() == LogicalType.Kind.NULLABLE ? own.field("value") : own;
+    }
+
+    private View canonical(BoundColumn column) {
+        return converted.computeIfAbsent(column.path(), path -> {
+            LogicalType own = column.type().canonical();
+            var memory = MemorySegment.ofArray(
+                    new byte[Math.toIntExact(size() * own.stored().size())]);
+            View view = View.of(memory, own.stored(), Shape.of(size()));
+            path.in(rows()).copyTo(view, column.type(), own);
+            return view;
+        });
+    }
+
+    /** Returns the rows in which a column has a value. */
+    BitSet present(BoundColumn column) {
+        var present = new BitSet(size());
+        present.set(0, size());
+        column.flags().forEach(flag -> present.andNot(unset(flag.in(rows()))));
+        if (column.isForeign() && column.type().canonical().kind() == LogicalType.Kind.NULLABLE) {
+            present.andNot(unset(canonical(column).field("present")));
+        }
+        return present;
+    }
+
+    private BitSet unset(View flags) {
+        return KeyRanges.within(words(flags.as(Datatype.UINT8), Datatype.INT64, 0), size(), 0, 0, 0);
+    }
+
+    /** Returns numbers as words of a 64-bit type, in one of two arrays that the next such call overwrites. */
+    long[] words(View numbers, Datatype type, int array) {
+        if (keys[array] == null) {
+            keys[array] = new long[mostRows];
+        }
+        numbers.copyTo(View.of(MemorySegment.ofArray(keys[array]), type, numbers.shape()));
+        return keys[array];
+    }
+
+    TextColumn text(BoundColumn column) {
+        return texts.computeIfAbsent(column.path(), path -> {
+            if (column.type().stored().isViewable()) {
+                return TextColumn.ofFields(path.in(rows()));
+            }
+            List<@Nullable Object> values =
+                    dataset.select(range).readValues(ColumnPath.part(dataset.type(), List.of(path)));
+            return TextColumn.ofStrings(
+                    values.stream().map(row -> (String) path.in(row)).toList());
+        });
+    }
+}

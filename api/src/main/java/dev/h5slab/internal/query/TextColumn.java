@@ -1,0 +1,121 @@
+package dev.h5slab.internal.query;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.h5slab.internal.memory.Utf8;
+import dev.h5slab.internal.query.Expression.Operator;
+import dev.h5slab.type.FixedStringType;
+import dev.h5slab.view.View;
+import java.io.ByteArrayOutputStream;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+
+/** The UTF-8 bytes of one column of a batch. */
+final class TextColumn {
+    private final byte[] bytes;
+    private final int[] starts;
+    private final int[] ends;
+
+    private TextColumn(byte[] bytes, int[] starts, int[] ends) {
+        this.bytes = bytes;
+        this.starts = starts;
+        this.ends = ends;
+    }
+
+    static TextColumn ofFields(View fields) {
+        FixedStringType stored = (FixedStringType) fields.type();
+        int count = (int) fields.shape().length(0);
+        int size = Math.toIntExact(stored.size());
+        var column = new TextColumn(new byte[Math.multiplyExact(count, size)], new int[count], new int[count]);
+        // Whatever the stored padding, the conversion leaves only zeros after the text.
+        fields.copyTo(View.of(
+                MemorySegment.ofArray(column.bytes),
+                stored.withPadding(FixedStringType.Padding.NULL_PADDED),
+                fields.shape()));
+        for (int row = 0; row < count; row++) {
+            int start = row * size;
+            int end = start + size;
+            while (end > start && column.bytes[end - 1] == 0) {
+                end--;
+            }
+            column.starts[row] = start;
+            column.ends[row] = end;
+        }
+        return column;
+    }
+
+    static TextColumn ofStrings(List<String> texts) {
+        var bytes = new ByteArrayOutputStream();
+        int[] starts = new int[texts.size()];
+        int[] ends = new int[texts.size()];
+        for (int row = 0; row < starts.length; row++) {
+            starts[row] = bytes.size();
+            bytes.writeBytes(texts.get(row).getBytes(UTF_8));
+            ends[row] = bytes.size();
+        }
+        return new TextColumn(bytes.toByteArray(), starts, ends);
+    }
+
+    /** Returns the values of a comparison as {@link #matching} takes them. */
+    static byte[][] sorted(BoundColumn column, List<?> values) {
+        return values.stream()
+                .map(value -> {
+                    if (value instanceof CharSequence || value instanceof Character) {
+                        return value.toString();
+                    } else if (value instanceof Enum<?> constant) {
+                        return constant.name();
+                    }
+                    throw column.cannotCompare(value);
+                })
+                .map(Utf8::encode)
+                .sorted(Arrays::compareUnsigned)
+                .toArray(byte[][]::new);
+    }
+
+    BitSet matching(Operator operator, byte[][] values) {
+        var matches = new BitSet(starts.length);
+        for (int row = 0; row < starts.length; row++) {
+            if (values.length == 1 ? holds(row, operator, values[0]) : isAmong(row, values)) {
+                matches.set(row);
+            }
+        }
+        return matches;
+    }
+
+    private boolean holds(int row, Operator operator, byte[] value) {
+        int end = operator == Operator.STARTS_WITH
+                ? starts[row] + Math.min(ends[row] - starts[row], value.length)
+                : ends[row];
+        return operator.holds(Arrays.compareUnsigned(bytes, starts[row], end, value, 0, value.length));
+    }
+
+    private boolean isAmong(int row, byte[][] values) {
+        int low = 0;
+        int high = values.length;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            int order = Arrays.compareUnsigned(bytes, starts[row], ends[row], values[middle], 0, values[middle].length);
+            if (order == 0) {
+                return true;
+            } else if (order < 0) {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        return false;
+    }
+
+    BitSet matching(Operator operator, TextColumn other) {
+        var matches = new BitSet(starts.length);
+        for (int row = 0; row < starts.length; row++) {
+            matches.set(
+                    row,
+                    operator.holds(Arrays.compareUnsigned(
+                            bytes, starts[row], ends[row], other.bytes, other.starts[row], other.ends[row])));
+        }
+        return matches;
+    }
+}

@@ -1,0 +1,68 @@
+package dev.h5slab.internal.record;
+
+import dev.h5slab.error.Hdf5Exception;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** How a component says that it has no value. */
+public enum Absence {
+    /** It always has one. */
+    NEVER,
+    NULL,
+    OPTIONAL,
+    OPTIONAL_INT,
+    OPTIONAL_LONG,
+    OPTIONAL_DOUBLE;
+
+    /**
+     * Returns the binding of a component of the class {@code kind} around one that gives and takes null for a missing
+     * value, if {@code storable}, and that otherwise has none.
+     */
+    public Binding around(String path, Class<?> kind, Binding stored, boolean storable) {
+        return new MappedBinding(kind, stored, new Wrapper(this, path), new Unwrapper(this, path, storable));
+    }
+
+    private record Wrapper(Absence form, String path) implements MappedBinding.Mapping {
+        @Override
+        public @Nullable Object apply(@Nullable Object value) {
+            if (form == NULL || (form == NEVER && value != null)) {
+                return value;
+            } else if (form == OPTIONAL) {
+                return Optional.ofNullable(value);
+            } else if (form == OPTIONAL_INT) {
+                return value == null ? OptionalInt.empty() : OptionalInt.of((Integer) value);
+            } else if (form == OPTIONAL_LONG) {
+                return value == null ? OptionalLong.empty() : OptionalLong.of((Long) value);
+            } else if (form == OPTIONAL_DOUBLE) {
+                return value == null ? OptionalDouble.empty() : OptionalDouble.of((Double) value);
+            }
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.CONVERSION,
+                    "A value of " + path + " is missing; make the component an Optional, or mark it @Nullable");
+        }
+    }
+
+    private record Unwrapper(Absence form, String path, boolean storable) implements MappedBinding.Mapping {
+        @Override
+        public @Nullable Object apply(@Nullable Object component) {
+            Object value = form == NULL ? component : Handles.present(component, path);
+            if (form == OPTIONAL && value instanceof Optional<?> optional) {
+                value = optional.orElse(null);
+            } else if (form == OPTIONAL_INT && value instanceof OptionalInt optional) {
+                value = optional.isPresent() ? optional.getAsInt() : null;
+            } else if (form == OPTIONAL_LONG && value instanceof OptionalLong optional) {
+                value = optional.isPresent() ? optional.getAsLong() : null;
+            } else if (form == OPTIONAL_DOUBLE && value instanceof OptionalDouble optional) {
+                value = optional.isPresent() ? optional.getAsDouble() : null;
+            }
+            if (value == null && !storable) {
+                throw new IllegalArgumentException(
+                        "The component " + path + " has no value, but its member is not nullable");
+            }
+            return value;
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package dev.h5slab.table;
+
+import dev.h5slab.internal.query.Search;
+import dev.h5slab.space.Selection;
+import java.util.List;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+/**
+ * The rows of a table that match a {@link Condition}. It holds no rows: each call searches those that the table has
+ * then, and gives them in their order.
+ *
+ * @param <R> the record
+ */
+public final class Query<R extends Record> {
+    private final Rows<R> rows;
+    private final Search search;
+
+    Query(Rows<R> rows, Search search) {
+        this.rows = rows;
+        this.search = search;
+    }
+
+    /** Returns a lazy stream of the rows, which takes constant memory. Only a row that matches becomes a record. */
+    public Stream<R> stream() {
+        return StreamSupport.stream(new MatchSpliterator<>(rows, search), false);
+    }
+
+    /** Returns the rows, in an unmodifiable list. */
+    public List<R> toList() {
+        return stream().toList();
+    }
+
+    /** Returns the number of rows, and reads only the columns that the condition names. */
+    public long count() {
+        return search.count();
+    }
+
+    /** Returns the rows' indexes, to read or write these rows or those of a dataset beside the table. */
+    public Selection selection() {
+        return search.selection();
+    }
+}

@@ -1,0 +1,159 @@
+package dev.h5slab.table;
+
+import static dev.h5slab.table.Condition.column;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.h5slab.Appender;
+import dev.h5slab.Dataset;
+import dev.h5slab.Hdf5File;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Slice;
+import dev.h5slab.type.Name;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The expected values follow from src/fixtures/tables/make_tables.py, and those of CF from its conventions. */
+class ForeignTimesTest {
+    private static final Instant NEW_YEAR = Instant.parse("2020-01-01T00:00:00Z");
+    private Hdf5File file;
+
+    @BeforeEach
+    void copy(@TempDir Path dir) throws IOException {
+        Path fixture = Path.of(System.getProperty("h5slab.fixtures"), "tables/times.h5");
+        file = Hdf5File.openWritable(Files.copy(fixture, dir.resolve("times.h5")));
+    }
+
+    @AfterEach
+    void close() {
+        file.close();
+    }
+
+    @Test
+    void pandasColumnsAreTimesWithNaTMissing() {
+        record Frame(
+                LocalDateTime index,
+                Optional<LocalDateTime> naive,
+                @Nullable Instant paris,
+                @Name("wait") Optional<Duration> pause) {}
+        Table<Frame> table = Table.open(file.dataset("columns/table"), Frame.class);
+        var missing = new Frame(LocalDateTime.of(2021, 3, 4, 1, 0), Optional.empty(), null, Optional.empty());
+        assertThat(table.get(0))
+                .isEqualTo(new Frame(
+                        LocalDateTime.of(2021, 3, 4, 0, 0),
+                        Optional.of(LocalDateTime.parse("2020-01-01T00:00:00.5")),
+                        Instant.parse("2019-12-31T23:00:00.5Z"),
+                        Optional.of(Duration.ofSeconds(1))));
+        assertThat(table.where(column("naive").isNull()).toList()).containsExactly(missing);
+        assertThat(table.where(column("naive").lessThan(NEW_YEAR)).selection())
+                .isEqualTo(Selection.of(Slice.range(2, 3)));
+        table.set(0, missing);
+        assertThat(table.dataset().column("wait").readLongs()).containsExactly(Long.MIN_VALUE, Long.MIN_VALUE, -2);
+        record Strict(Instant paris) {}
+        assertThatThrownBy(() -> Table.open(table.dataset(), Strict.class).get(1))
+                .hasMessageContaining("Strict.paris is missing");
+    }
+
+    @Test
+    void pandasBlocksDatesAndFixedArraysAreTimesToo() {
+        Dataset blocks = file.dataset("blocks/table");
+        assertThat(blocks.column("values_block_0").readAs(Instant.class))
+                .containsExactly(NEW_YEAR.plusMillis(500), null, Instant.ofEpochSecond(-1));
+        assertThat(column("values_block_0").isNull().count(blocks, Slice.all())).isEqualTo(1);
+        assertThat(blocks.logicalType().canonical().member("values_block_0"))
+                .hasToString("nullable<timestamp(nanos)>[1]");
+        assertThat(file.dataset("dates/table").column("index").readAs(LocalDate.class))
+                .startsWith(LocalDate.of(2020, 2, 28), LocalDate.of(2020, 2, 29));
+        assertThat(file.dataset("fixed/block0_values").readAs(Instant.class))
+                .startsWith(NEW_YEAR.plusMillis(500), null);
+    }
+
+    @Test
+    void pyTablesTimeColumnsReadAndGrow() {
+        record Times(Instant t32, Instant t64) {}
+        var added = new Times(Instant.ofEpochSecond(-7), Instant.ofEpochMilli(-2500));
+        Table<Times> table = Table.open(file.dataset("little"), Times.class);
+        try (Appender<Times> appender = table.appender()) {
+            appender.append(added);
+        }
+        assertThat(table.toList())
+                .containsExactly(
+                        new Times(Instant.ofEpochSecond(5), Instant.ofEpochMilli(1500)),
+                        new Times(Instant.ofEpochSecond(-5), Instant.ofEpochMilli(-1250)),
+                        new Times(Instant.ofEpochSecond(1_600_000_000), Instant.ofEpochSecond(1_600_000_000, 1000)),
+                        added);
+        assertThat(table.where(column("t64").lessThan(column("t32"))).count()).isEqualTo(1);
+        assertThat(Table.open(file.dataset("big"), Times.class).toList())
+                .isEqualTo(table.toList().subList(0, 3));
+    }
+
+    @Test
+    void h5pysOpaqueTimesKeepTheirUnitsAndByteOrder() {
+        assertThat(file.dataset("seconds").readAs(Instant.class)).containsExactly(NEW_YEAR, null);
+        assertThat(file.dataset("days").readAs(LocalDate.class)).containsExactly(LocalDate.of(2020, 1, 1), null);
+        assertThatThrownBy(() -> file.dataset("months").readAs(LocalDate.class)).hasMessageContaining("unit \"M\"");
+        record Row(
+                @Nullable Instant at,
+                @Name("wait") @Nullable Duration pause) {}
+        assertThat(Table.open(file.dataset("rows"), Row.class).toList())
+                .containsExactly(new Row(NEW_YEAR.plusNanos(1000), Duration.ofHours(3)), new Row(null, null));
+    }
+
+    private Dataset cf(String units, Object counts) {
+        Dataset dataset = file.write(UUID.randomUUID().toString(), counts);
+        dataset.attributes().set("units", units);
+        return dataset;
+    }
+
+    @Test
+    void cfUnitsAreReadAsPeopleWriteThem() {
+        for (String units : List.of(
+                "hours since 2019-12-31",
+                "Hours Since 2019-12-31 0:0:0.0",
+                "hr since 2019-12-31T00:00:00Z",
+                "hours since 2019-12-30 18:00:00 -6:00",
+                "h since 2019-12-31T05:30+0530",
+                " hours  since 2019-12-31 00:00:00 UTC ",
+                "hours since 2019-12-31 00:00:00 0:00")) {
+            assertThat(cf(units, new int[] {24}).readAs(Instant.class))
+                    .as(units)
+                    .containsExactly(NEW_YEAR);
+        }
+        Dataset days = cf("days since 2020-1-1", new double[] {0.1, Double.NaN, -999, -1});
+        days.attributes().set("_FillValue", -999.0);
+        assertThat(days.readAs(Instant.class))
+                .containsExactly(NEW_YEAR.plusSeconds(8640), null, null, NEW_YEAR.minusSeconds(86_400));
+        assertThat(column().lessThan(LocalDate.of(2020, 1, 1)).count(days, Slice.all()))
+                .isEqualTo(1);
+        assertThatThrownBy(() -> days.readAs(LocalDate.class)).hasMessageContaining("not a whole date");
+    }
+
+    @Test
+    void theStandardCalendarIsJulianBefore1582AndOthersAreRefusedByName() {
+        // The first step of NCEP's reanalysis.
+        Dataset ncep = cf("hours since 1-1-1 00:00:0.0", new double[] {17_067_072});
+        assertThat(ncep.readAs(LocalDate.class)).containsExactly(LocalDate.of(1948, 1, 1));
+        ncep.attributes().set("calendar", "proleptic_gregorian");
+        assertThat(ncep.readAs(LocalDate.class)).containsExactly(LocalDate.of(1948, 1, 3));
+        ncep.attributes().set("calendar", "360_day");
+        assertThatThrownBy(() -> ncep.readAs(Instant.class)).hasMessageContaining("calendar \"360_day\"");
+        assertThat(ncep.logicalType().isPlain()).isTrue();
+        assertThatThrownBy(() -> cf("months since 2000-1-1", 1).readAs(Instant.class))
+                .hasMessageContaining("\"months\" is no fixed length");
+        assertThatThrownBy(() -> cf("days since 1582-10-10", 1).readAs(Instant.class))
+                .hasMessageContaining("no such date");
+    }
+}
