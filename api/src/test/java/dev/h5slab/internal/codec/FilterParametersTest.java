@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The stored values are those of h5py with hdf5plugin, but for the versions of the writer. */
+/** The stored values are those of the reference plugins, but for the versions of the writer. */
 class FilterParametersTest {
     @TempDir
     Path dir;

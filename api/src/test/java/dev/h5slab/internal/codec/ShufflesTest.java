@@ -4,13 +4,18 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
 import dev.h5slab.internal.codec.filter.BitshuffleCodec;
 import dev.h5slab.storage.Filter;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Compares the tiled shuffles with their definitions, on both sides of every tile's edge. */
 class ShufflesTest {
-    private static final int[] COUNTS = {1, 2, 7, 8, 9, 63, 64, 65, 200, 2047, 2048, 2056, 4097, 8200, 16_411};
+    private static final int[] COUNTS = {
+        1, 2, 7, 8, 9, 63, 64, 65, 200, 2047, 2048, 2056, 4097, 8200, 16_411, 32_768, 65_800
+    };
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 16, 31, 32, 33, 255, 256, 257, 258, 260, 515})
@@ -39,6 +44,21 @@ class ShufflesTest {
                 check(Samples.pipeline(width, raw.length, oneBlock), raw, bitPlanes(raw, width, count / 8 * 8));
             }
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 8", "1, 64", "2, 4096", "2, 200", "3, 128", "8, 1024", "13, 624", "300, 64", "4, 20032"})
+    void eachBlockGetsBitPlanesOfItsOwn(int width, int block) {
+        byte[] raw = Samples.noise(new Random(block), 150_011 / width * width);
+        var expected = new ByteArrayOutputStream();
+        for (int at = 0; at < raw.length; at += block * width) {
+            byte[] part = Arrays.copyOfRange(raw, at, Math.min(raw.length, at + block * width));
+            expected.writeBytes(bitPlanes(part, width, part.length / width / 8 * 8));
+        }
+        check(
+                Samples.pipeline(width, raw.length, Filter.of(BitshuffleCodec.ID, block, 0)),
+                raw,
+                expected.toByteArray());
     }
 
     private static byte[] bitPlanes(byte[] raw, int width, int count) {

@@ -111,28 +111,32 @@ public record BitshuffleCodec(
         long size = raw.byteSize();
         long grouped = groupedBytes(size);
         long blockBytes = blockElements * elementSize;
-        Shuffler planes = Shuffler.ofBits(elementSize);
+        Shuffler shuffler = Shuffler.ofBits(elementSize, blockElements);
         if (compressor == null) {
-            for (long done = 0; done < grouped; done += blockBytes) {
-                planes.shuffle(raw, done, stored, done, Math.min(blockBytes, grouped - done), scratch);
-            }
-            return copyRest(raw, grouped, stored, grouped, size - grouped);
+            OutOfRoomException.check(NAME, size, stored.byteSize());
+            shuffler.shuffle(raw, 0, stored, 0, size, scratch);
+            return size;
         }
         if (blockBytes > Integer.MAX_VALUE) {
             throw new FormatException("A bitshuffle block cannot have " + blockBytes + " bytes; choose a smaller one");
         }
-        MemorySegment shuffled = scratch.buffer(Slot.BLOCK, Math.min(blockBytes, grouped));
+        long batchBytes = batchBytes(blockBytes);
+        MemorySegment shuffled = scratch.buffer(Slot.BLOCK, Math.min(batchBytes, grouped));
         ByteBuffer in = shuffled.asByteBuffer();
         ByteBuffer out = stored.asByteBuffer().putLong(0, size).putInt(Long.BYTES, (int) blockBytes);
         int at = HEADER;
-        for (long done = 0; done < grouped; done += blockBytes) {
-            int block = (int) Math.min(blockBytes, grouped - done);
-            planes.shuffle(raw, done, shuffled, 0, block, scratch);
-            int to = at + Integer.BYTES;
-            OutOfRoomException.check(NAME, to, out.capacity());
-            int length = compressor.compress(in, 0, block, out, to, out.capacity() - to, scratch);
-            out.putInt(at, length);
-            at = to + length;
+        for (long done = 0; done < grouped; done += batchBytes) {
+            int batch = (int) Math.min(batchBytes, grouped - done);
+            shuffler.shuffle(raw, done, shuffled, 0, batch, scratch);
+            for (int from = 0; from < batch; ) {
+                int block = (int) Math.min(blockBytes, batch - from);
+                int to = at + Integer.BYTES;
+                OutOfRoomException.check(NAME, to, out.capacity());
+                int length = compressor.compress(in, from, block, out, to, out.capacity() - to, scratch);
+                out.putInt(at, length);
+                at = to + length;
+                from += block;
+            }
         }
         return copyRest(raw, grouped, stored, at, size - grouped);
     }
@@ -144,13 +148,9 @@ public record BitshuffleCodec(
         }
         long size = stored.byteSize();
         OutOfRoomException.check(NAME, size, raw.byteSize());
-        long grouped = groupedBytes(size);
-        long blockBytes = blockElements * elementSize;
-        Shuffler planes = Shuffler.ofBits(elementSize);
-        for (long done = 0; done < grouped; done += blockBytes) {
-            planes.unshuffle(stored, done, raw, done, Math.min(blockBytes, grouped - done), scratch);
-        }
-        return copyRest(stored, grouped, raw, grouped, size - grouped);
+        var _ = groupedBytes(size);
+        Shuffler.ofBits(elementSize, blockElements).unshuffle(stored, 0, raw, 0, size, scratch);
+        return size;
     }
 
     private long decodeCompressed(Compressor format, MemorySegment stored, MemorySegment raw, Scratch scratch) {
@@ -160,20 +160,28 @@ public record BitshuffleCodec(
         long blockBytes = blockElements(in.getInt(Long.BYTES) / elementSize, elementSize) * elementSize;
         Framing.checkHeader(NAME, size, blockBytes);
         long grouped = groupedBytes(size);
-        MemorySegment shuffled = scratch.buffer(Slot.BLOCK, Math.min(blockBytes, raw.byteSize()));
+        long batchBytes = batchBytes(blockBytes);
+        MemorySegment shuffled = scratch.buffer(Slot.BLOCK, Math.min(batchBytes, raw.byteSize()));
         ByteBuffer out = shuffled.asByteBuffer();
-        Shuffler planes = Shuffler.ofBits(elementSize);
+        Shuffler shuffler = Shuffler.ofBits(elementSize, blockBytes / elementSize);
         int at = HEADER;
-        for (long done = 0; done < grouped; done += blockBytes) {
-            long block = Math.min(blockBytes, grouped - done);
-            int length = Framing.blockLength(NAME, in, at);
-            format.decompressExactly(in, at + Integer.BYTES, length, out, 0, block, scratch);
-            OutOfRoomException.check(NAME, done + block, raw.byteSize());
-            planes.unshuffle(shuffled, 0, raw, done, block, scratch);
-            at += Integer.BYTES + length;
+        for (long done = 0; done < grouped; done += batchBytes) {
+            long batch = Math.min(batchBytes, grouped - done);
+            for (long to = 0; to < batch; to += blockBytes) {
+                int length = Framing.blockLength(NAME, in, at);
+                format.decompressExactly(
+                        in, at + Integer.BYTES, length, out, (int) to, Math.min(blockBytes, batch - to), scratch);
+                at += Integer.BYTES + length;
+            }
+            OutOfRoomException.check(NAME, done + batch, raw.byteSize());
+            shuffler.unshuffle(shuffled, 0, raw, done, batch, scratch);
         }
         Framing.require(NAME, in, at, size - grouped);
         return copyRest(stored, at, raw, grouped, size - grouped);
+    }
+
+    private static long batchBytes(long blockBytes) {
+        return blockBytes * Math.max(1, Shuffler.BATCH_BYTES / Math.max(1, blockBytes));
     }
 
     /** The bytes that are in whole groups of 8 elements. */

@@ -11,20 +11,30 @@ public final class Shuffler {
     /** Leaves everything in order. */
     public static final Shuffler NONE = ofBytes(1);
 
+    /** Blocks are best handed over in batches of this size. */
+    public static final int BATCH_BYTES = 1 << 17;
+
     private final int elementSize;
     private final boolean bits;
+    private final long blockElements;
 
-    private Shuffler(int elementSize, boolean bits) {
+    private Shuffler(int elementSize, boolean bits, long blockElements) {
         this.elementSize = elementSize;
         this.bits = bits;
+        this.blockElements = blockElements;
     }
 
     public static Shuffler ofBytes(int elementSize) {
-        return new Shuffler(elementSize, false);
+        return new Shuffler(elementSize, false, Long.MAX_VALUE);
     }
 
     public static Shuffler ofBits(int elementSize) {
-        return new Shuffler(elementSize, true);
+        return ofBits(elementSize, Long.MAX_VALUE);
+    }
+
+    /** Each block of so many elements, a multiple of 8, gets planes of its own. The last block may be shorter. */
+    public static Shuffler ofBits(int elementSize, long blockElements) {
+        return new Shuffler(elementSize, true, blockElements);
     }
 
     public void shuffle(MemorySegment in, long from, MemorySegment out, long to, long bytes, Scratch scratch) {
@@ -37,24 +47,30 @@ public final class Shuffler {
 
     private void walk(
             boolean toPlanes, MemorySegment in, long from, MemorySegment out, long to, long bytes, Scratch scratch) {
-        long count = elementsToMove(bytes);
+        long total = elementsToMove(bytes);
         int perByte = bits ? Byte.SIZE : 1;
         int height = Tile.height(elementSize);
-        for (long row = 0; row < count; row += height) {
+        for (long first = 0; first < total; ) {
             Tile tile = scratch.context(Tile.class, Tile::new);
-            int rows = (int) Math.min(height, count - row);
-            for (int column = 0; column < elementSize; column += Tile.MAX_WIDTH) {
-                long inRows = row * elementSize + column;
-                long inPlanes = column * count + row / perByte;
-                tile.reshape(Math.min(Tile.MAX_WIDTH, elementSize - column), rows, bits);
-                if (toPlanes) {
-                    tile.toPlanes(in, from + inRows, elementSize, out, to + inPlanes, count / perByte);
-                } else {
-                    tile.toRows(in, from + inPlanes, count / perByte, out, to + inRows, elementSize);
+            long count = Math.min(blockElements, total - first);
+            boolean joinable = count < height && count % Long.SIZE == 0 && elementSize <= Tile.MAX_WIDTH;
+            int blocks = joinable ? (int) (Math.min(height, total - first) / count) : 1;
+            for (long row = 0; row < count; row += height) {
+                int rows = (int) Math.min(height, count - row);
+                for (int column = 0; column < elementSize; column += Tile.MAX_WIDTH) {
+                    long inRows = (first + row) * elementSize + column;
+                    long inPlanes = first * elementSize + column * count + row / perByte;
+                    tile.reshape(Math.min(Tile.MAX_WIDTH, elementSize - column), rows, blocks, bits);
+                    if (toPlanes) {
+                        tile.toPlanes(in, from + inRows, elementSize, out, to + inPlanes, count / perByte);
+                    } else {
+                        tile.toRows(in, from + inPlanes, count / perByte, out, to + inRows, elementSize);
+                    }
                 }
             }
+            first += blocks * count;
         }
-        long moved = count * elementSize;
+        long moved = total * elementSize;
         if (moved < bytes) {
             MemorySegment.copy(in, from + moved, out, to + moved, bytes - moved);
         }

@@ -1,0 +1,141 @@
+package dev.h5slab.internal.codec.shuffle;
+
+import static dev.h5slab.internal.codec.shuffle.Transpose.LANES;
+
+import java.util.List;
+
+/**
+ * One step of a tile on its way from planes to rows, or back. Being a class each, the steps are not inlined into their
+ * caller, which would cost the JIT a fifth of a second and gain nothing.
+ *
+ * <p>Rows that are whole words take one transposition of eight lanes, in which lane {@code k} holds every eighth byte
+ * plane from {@code k} on. Other rows, and all bit planes, go through <em>wide rows</em> of eight elements each. Byte
+ * {@code c} of every eighth element, starting at {@code k}, is the wide rows' byte plane {@code k * width + c}. One
+ * more transposition makes those from byte plane {@code c}, or from its eight bit planes.
+ */
+enum Pass {
+    /** All the way at once, for elements of two bytes. */
+    TWO_PLANES {
+        @Override
+        void run(Tile tile, boolean toRows) {
+            if (toRows) {
+                Transpose.joinTwo(tile.planes, tile.rows, tile.length / 2 * LANES);
+            } else {
+                Transpose.splitTwo(tile.rows, tile.planes, tile.length / 2 * LANES);
+            }
+        }
+    },
+    /** All the way at once, for elements of four bytes. */
+    FOUR_PLANES {
+        @Override
+        void run(Tile tile, boolean toRows) {
+            if (toRows) {
+                Transpose.joinFour(tile.planes, tile.rows, tile.length / 4 * LANES);
+            } else {
+                Transpose.splitFour(tile.rows, tile.planes, tile.length / 4 * LANES);
+            }
+        }
+    },
+    /** Deals each block's planes out to the lanes. In a lane, the blocks' parts of a plane lie together. */
+    DEAL_PLANES {
+        @Override
+        void run(Tile tile, boolean toRows) {
+            long[][] lanes = tile.bits ? tile.narrow : tile.wide;
+            int planes = tile.bits ? LANES * tile.width : tile.width;
+            int words = tile.bits ? tile.words : LANES * tile.words;
+            for (int i = 0, plane = 0, block = 0; i < tile.blocks * planes; i++) {
+                move(
+                        toRows,
+                        tile.planes,
+                        i * words,
+                        lanes[plane % LANES],
+                        (plane / LANES * tile.blocks + block) * words,
+                        words);
+                if (++plane == planes) {
+                    plane = 0;
+                    block++;
+                }
+            }
+        }
+    },
+    /** Deals the words of the byte planes out to the lanes. */
+    DEAL_WORDS {
+        @Override
+        void run(Tile tile, boolean toRows) {
+            if (toRows) {
+                Transpose.deinterleave(tile.narrow, 0, tile.length, tile.planes, 0, 1);
+            } else {
+                Transpose.interleave(tile.narrow, 0, tile.length, tile.planes, 0, 1);
+            }
+        }
+    },
+    TRANSPOSE_NARROW {
+        @Override
+        void run(Tile tile, boolean toRows) {
+            Transpose.squares(tile.narrow, tile.length, tile.bits);
+        }
+    },
+    /** Deals the byte planes of the wide rows out to the lanes of their own transposition. */
+    REGROUP {
+        @Override
+        void run(Tile tile, boolean toRows) {
+            int width = tile.width;
+            int words = tile.length / width;
+            for (int plane = 0; plane < LANES * width; plane++) {
+                move(
+                        toRows,
+                        tile.narrow[plane / width],
+                        plane % width * words,
+                        tile.wide[plane % LANES],
+                        plane / LANES * words,
+                        words);
+            }
+        }
+    },
+    TRANSPOSE_WIDE {
+        @Override
+        void run(Tile tile, boolean toRows) {
+            Transpose.squares(tile.wide, tile.length, false);
+        }
+    },
+    /** Each lane now holds every eighth row, one word of the rows after the other. */
+    GATHER_ROWS {
+        @Override
+        void run(Tile tile, boolean toRows) {
+            int rowWords = tile.bits || tile.width % LANES != 0 ? tile.width : tile.width / LANES;
+            int words = tile.length / rowWords;
+            for (int word = 0; word < rowWords; word++) {
+                if (toRows) {
+                    Transpose.interleave(tile.wide, word * words, words, tile.rows, word, rowWords);
+                } else {
+                    Transpose.deinterleave(tile.wide, word * words, words, tile.rows, word, rowWords);
+                }
+            }
+        }
+    };
+
+    private static final List<Pass> BITS = List.of(DEAL_PLANES, TRANSPOSE_NARROW, REGROUP, TRANSPOSE_WIDE, GATHER_ROWS);
+    private static final List<Pass> BYTES = List.of(DEAL_WORDS, TRANSPOSE_NARROW, REGROUP, TRANSPOSE_WIDE, GATHER_ROWS);
+    private static final List<Pass> WORDS = List.of(DEAL_PLANES, TRANSPOSE_WIDE, GATHER_ROWS);
+
+    /** Returns the way from planes to rows. */
+    static List<Pass> of(int width, boolean bits) {
+        if (bits) {
+            return BITS;
+        }
+        if (width == 2 || width == 4) {
+            return List.of(width == 2 ? TWO_PLANES : FOUR_PLANES);
+        }
+        return width % LANES == 0 ? WORDS : BYTES;
+    }
+
+    abstract void run(Tile tile, boolean toRows);
+
+    private static void move(boolean forward, long[] first, int firstAt, long[] second, int secondAt, int length) {
+        if (forward) {
+            System.arraycopy(first, firstAt, second, secondAt, length);
+        } else {
+            System.arraycopy(second, secondAt, first, firstAt, length);
+        }
+    }
+}
