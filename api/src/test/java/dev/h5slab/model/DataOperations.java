@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.h5slab.Appender;
 import dev.h5slab.Dataset;
+import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.model.ModelFile.Place;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -19,6 +20,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -104,8 +106,17 @@ final class DataOperations {
         });
         Shape shape = Shape.of(lengths);
         world.log("resize %s to %s", place, shape);
-        ((Dataset) world.node(dice, place, true)).resize(shape);
-        model.resize(shape);
+        try {
+            ((Dataset) world.node(dice, place, true)).resize(shape);
+            model.resize(shape);
+        } catch (Hdf5Exception refusal) {
+            boolean emptiesSingleChunk =
+                    shape.elementCount() == 0 && model.storage.chunkShape().equals(Optional.of(model.maxShape));
+            if (!emptiesSingleChunk || refusal.kind() != Hdf5Exception.Kind.UNSUPPORTED) {
+                throw refusal;
+            }
+            world.log("  refused, as libhdf5 would damage the file");
+        }
     }
 
     static void append(World world, Dice dice) {
