@@ -23,7 +23,7 @@ public final class Attributes {
 
     /** Returns the names: in creation order if the node keeps one, else by UTF-8 bytes. */
     public List<String> names() {
-        return owner.handle.useByName(H5A::names);
+        return owner.handle.attributeNames();
     }
 
     /** Returns the attributes in the order of {@link #names()}. */

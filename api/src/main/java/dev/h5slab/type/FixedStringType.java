@@ -1,7 +1,6 @@
 package dev.h5slab.type;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.internal.memory.Utf8;
@@ -60,11 +59,11 @@ public record FixedStringType(long size, Padding padding, Encoding encoding) imp
         return value == 0 || (value == ' ' && padding == Padding.SPACE_PADDED);
     }
 
-    /** Returns the text in the field at {@code offset}. Bytes that are not UTF-8 become U+FFFD. */
+    /** Returns the text in the field at {@code offset}. A byte that is not UTF-8 becomes U+DC00 plus itself. */
     public String get(MemorySegment segment, long offset) {
         byte[] text = new byte[Math.toIntExact(textLength(segment, offset))];
         MemorySegment.copy(segment, JAVA_BYTE, offset, text, 0, text.length);
-        return new String(text, UTF_8);
+        return Utf8.decode(text);
     }
 
     /**

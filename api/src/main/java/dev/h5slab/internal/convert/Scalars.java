@@ -4,7 +4,6 @@ import static dev.h5slab.type.Datatype.FLOAT32;
 import static dev.h5slab.type.Datatype.INT64;
 import static dev.h5slab.type.FixedStringType.Padding.SPACE_PADDED;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.atomic.ExactNumber;
@@ -180,7 +179,7 @@ public final class Scalars {
         field.fill(type.padding() == SPACE_PADDED ? (byte) ' ' : 0);
         MemorySegment.copy(bytes, 0, field, JAVA_BYTE, 0, (int) Math.min(length, type.size()));
         if (type.textLength(field, 0) != length) {
-            throw misfit('"' + new String(bytes, UTF_8) + '"', type);
+            throw misfit('"' + Utf8.decode(bytes) + '"', type);
         }
         MemorySegment.copy(field, 0, segment, offset, type.size());
     }

@@ -95,6 +95,23 @@ final class FileCache {
         return evicted;
     }
 
+    /**
+     * Marks the file to which a write failed, if one did. Even a read can fail so, when it evicts something from one of
+     * libhdf5's caches, and a call on one file can lead through a link to another.
+     */
+    static void noteFailure(SharedFile called, Hdf5Exception failure) {
+        if (Diagnosis.isFailedWrite(failure)) {
+            List<SharedFile> named = HELD.stream()
+                    .filter(file -> file.isWriting() && Diagnosis.isFailedWriteTo(failure, file.libraryName()))
+                    .toList();
+            if (named.size() == 1) {
+                named.getFirst().fail(failure);
+            } else if (failure.file().isEmpty() && called.isWriting()) {
+                called.fail(failure);
+            }
+        }
+    }
+
     static List<SharedFile> held() {
         return List.copyOf(HELD);
     }

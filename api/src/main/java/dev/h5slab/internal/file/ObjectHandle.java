@@ -3,10 +3,13 @@ package dev.h5slab.internal.file;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.lib.H5A;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.H5Z;
+import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.Library;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** An object, as reached through one file handle. It holds no id, so it needs no closing. */
 public final class ObjectHandle {
     /** A call on the object that a location and a name give, which is "." for the location itself. */
-    public interface NamedCall<T> {
+    public interface NamedCall<T extends @Nullable Object> {
         T run(long location, String name);
     }
 
@@ -100,7 +103,7 @@ public final class ObjectHandle {
             try {
                 return action.get();
             } catch (Hdf5Exception failure) {
-                file.note(failure);
+                FileCache.noteFailure(shared, failure);
                 throw located(failure);
             } catch (AssertionError wrapped) {
                 throw Library.unwrap(wrapped);
@@ -131,7 +134,7 @@ public final class ObjectHandle {
     }
 
     /** Reaches the object through its group where it can, since opening a dataset costs more than most questions. */
-    public <T> T useByName(NamedCall<T> action) {
+    public <T extends @Nullable Object> T useByName(NamedCall<T> action) {
         return locked(() -> {
             ObjectTable objects = file.shared().objects;
             OpenObject group = parent != null && isRouteCurrent() ? objects.opened(parent) : null;
@@ -139,6 +142,21 @@ public final class ObjectHandle {
                     ? action.run(open().id(), ".")
                     : action.run(group.id(), requireNonNull(route).name());
         });
+    }
+
+    public List<String> attributeNames() {
+        List<String> few = useByName(H5A::namesIfFew);
+        return few != null
+                ? few
+                : locked(() -> {
+                    // libhdf5 opens the object once more to list them, which it refuses for external storage.
+                    if (state.hasExternalFiles) {
+                        release();
+                    }
+                    try (Id object = new Id(H5O.open(file.id(), state.address()))) {
+                        return H5A.names(object.value());
+                    }
+                });
     }
 
     /** Needs the lock. */

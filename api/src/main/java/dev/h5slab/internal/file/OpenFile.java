@@ -181,7 +181,7 @@ public final class OpenFile {
      * Null unless the file is on disk and nobody can be writing to it. Pin the file while it is in use.
      */
     public @Nullable Mapping mapping() {
-        if (mappingOpening != shared.openings()) {
+        if (mappingOpening != shared.openings() && origin.path() != null) {
             try (var _ = Library.lock()) {
                 renewMapping();
             }
@@ -244,13 +244,6 @@ public final class OpenFile {
                 check();
                 shared.openForWriting(this);
             }
-        }
-    }
-
-    /** Even a read can fail by writing, when it evicts something from one of libhdf5's caches. */
-    void note(Hdf5Exception failure) {
-        if (failure.kind() == Hdf5Exception.Kind.IO && failure.file().isEmpty() && shared.isWriting()) {
-            shared.fail(failure);
         }
     }
 

@@ -1,109 +1,200 @@
 package dev.h5slab.internal.lib;
 
+import dev.h5slab.bindings.c.LibHdf5;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.error.Hdf5Exception.Kind;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Names the cause of a failure from the words in libhdf5's frames, which vary less between versions than its codes. */
+/**
+ * Names the cause of a failure by the system's errno and libhdf5's codes. Where libhdf5 has no code for a cause, the
+ * words that start a description tell it. The rest of a description may quote any name, and decides nothing.
+ */
 public final class Diagnosis {
-    private record Rule(Kind kind, String sentence, List<String> phrases) {
-        Rule(Kind kind, String sentence, String... phrases) {
-            this(kind, sentence, List.of(phrases));
+    /** One call on libhdf5's error stack. */
+    record Frame(long major, long minor, String function, String description) {
+        boolean startsWith(String... openings) {
+            for (String opening : openings) {
+                if (description.startsWith(opening)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        String text() {
+            return function + ": " + description;
         }
     }
 
-    private static final List<Rule> RULES = List.of(
-            new Rule(Kind.LOCKED, "The file is locked by another process; close it there first", "unable to lock file"),
-            new Rule(Kind.NOT_FOUND, "There is no such file or folder", "errno = 2,", "errno = 20,"),
-            new Rule(
-                    Kind.ALREADY_EXISTS,
-                    "The file exists already; use Hdf5File.overwrite to replace it",
-                    "errno = 17,",
-                    ": file exists"),
-            new Rule(
-                    Kind.FORBIDDEN, "The system denies access to the file", "errno = 13,", "errno = 1,", "errno = 30,"),
-            new Rule(Kind.IO, "The system failed to read or write", "errno = ", "write failed"),
-            new Rule(Kind.NOT_HDF5, "This is not an HDF5 file", "file signature not found"),
-            new Rule(Kind.CORRUPT, "The file is truncated", "truncated file"),
-            new Rule(
+    /** What the system told a file driver. */
+    private record SystemError(int number, String words) {
+        private static final String NUMBER = "errno = ";
+        private static final String WORDS = ", error message = '";
+
+        /** The file's name comes first in a driver's frame, so the last such report is the real one. */
+        static @Nullable SystemError in(String frame) {
+            int words = frame.startsWith(DRIVER) ? frame.lastIndexOf(WORDS) : -1;
+            int number = frame.lastIndexOf(NUMBER, words);
+            int end = frame.indexOf('\'', words + WORDS.length());
+            return number < 0 || end < 0
+                    ? null
+                    : new SystemError(
+                            Integer.parseInt(frame, number + NUMBER.length(), words, 10),
+                            frame.substring(words + WORDS.length(), end));
+        }
+    }
+
+    private static final String DRIVER = "H5FD";
+
+    // These are the same on Linux, macOS and Windows.
+    private static final int EPERM = 1;
+    private static final int ENOENT = 2;
+    private static final int EACCES = 13;
+    private static final int EEXIST = 17;
+    private static final int ENOTDIR = 20;
+    private static final int ENFILE = 23;
+    private static final int EMFILE = 24;
+    private static final int EROFS = 30;
+
+    /** ENOLCK, ENOSYS and the kinds of ENOTSUP, on Linux and then on macOS. */
+    private static final Set<Integer> NO_LOCKS = Set.of(37, 38, 95, 524, 45, 77, 78, 102);
+
+    private static final String EXISTS = "The file exists already; use Hdf5File.overwrite to replace it";
+
+    private final List<Frame> frames;
+    private final @Nullable Throwable cause;
+
+    private Diagnosis(List<Frame> frames, @Nullable Throwable cause) {
+        this.frames = frames;
+        this.cause = cause;
+    }
+
+    /** Explains a stack whose innermost call comes first. */
+    static Hdf5Exception of(List<Frame> frames, @Nullable Throwable cause) {
+        var diagnosis = new Diagnosis(frames, cause);
+        if (frames.isEmpty()) {
+            return diagnosis.failure(Kind.OTHER, "libhdf5 failed without saying why");
+        }
+        for (Frame frame : frames) {
+            SystemError error = SystemError.in(frame.text());
+            if (error != null) {
+                return frame.function().endsWith("_lock") ? diagnosis.ofLock(error) : diagnosis.ofSystem(error);
+            }
+        }
+        for (Frame frame : frames) {
+            Hdf5Exception known = diagnosis.ofFrame(frame);
+            if (known != null) {
+                return known;
+            }
+        }
+        Frame first = frames.getFirst();
+        // Further out, libhdf5 gives these codes to any failure of a search.
+        return first.minor() == LibHdf5.H5E_EXISTS_g() || first.minor() == LibHdf5.H5E_ALREADYEXISTS_g()
+                ? diagnosis.failure(Kind.ALREADY_EXISTS, "The name is taken")
+                : diagnosis.failure(Kind.OTHER, "libhdf5 failed: " + first.description());
+    }
+
+    private Hdf5Exception ofLock(SystemError error) {
+        return NO_LOCKS.contains(error.number())
+                ? failure(
+                        Kind.UNSUPPORTED,
+                        "The file system cannot lock the file; open it with FileOptions.withoutLocking()",
+                        error.words())
+                : failure(Kind.LOCKED, "The file is locked by another process; close it there first", error.words());
+    }
+
+    private Hdf5Exception ofSystem(SystemError error) {
+        return switch (error.number()) {
+            case ENOENT, ENOTDIR -> failure(Kind.NOT_FOUND, "There is no such file or folder");
+            case EEXIST -> failure(Kind.ALREADY_EXISTS, EXISTS);
+            case EPERM, EACCES, EROFS -> failure(Kind.FORBIDDEN, "The system denies access to the file", error.words());
+            default -> failure(Kind.IO, "The system failed to read or write", error.words());
+        };
+    }
+
+    private @Nullable Hdf5Exception ofFrame(Frame frame) {
+        String detail = frame.description();
+        if (frame.major() == LibHdf5.H5E_EFL_g()) {
+            return failure(Kind.IO, "A file of the dataset's external storage cannot be used", detail);
+        }
+        if (frame.minor() == LibHdf5.H5E_NOTHDF5_g()) {
+            return failure(Kind.NOT_HDF5, "This is not an HDF5 file");
+        }
+        if (frame.minor() == LibHdf5.H5E_TRUNCATED_g()) {
+            return failure(Kind.CORRUPT, "The file is truncated", detail);
+        }
+        if (frame.startsWith("file exists")) {
+            return failure(Kind.ALREADY_EXISTS, EXISTS);
+        }
+        if (frame.startsWith("file is already open for write", "file is not already open for SWMR")) {
+            return failure(
                     Kind.UNCLOSED,
                     "The file is marked as open by a writer that is still running or that died. Open it with"
                             + " FileOptions.withSwmr() to read what a SWMR writer flushed; if the writer is gone, call"
-                            + " Hdf5File.recover",
-                    "already open for write",
-                    "not already open for SWMR writing"),
-            new Rule(
-                    Kind.LOCKED,
-                    "The file is already open in this process in a mode that excludes this one; close it first",
-                    "already open",
-                    "flag not the same for file",
-                    "close degree",
-                    "locking flag values",
-                    "locking 'ignore disabled locks' flag"),
-            new Rule(Kind.ALREADY_EXISTS, "The name is taken", "already exists"),
-            new Rule(
+                            + " Hdf5File.recover");
+        }
+        if (frame.startsWith("file is already open", "unable to truncate a file which", "file locking flag")) {
+            return failure(Kind.LOCKED, "Other code in this process has the file open through libhdf5", detail);
+        }
+        if (frame.startsWith("required filter", "filter is not registered")) {
+            return failure(
                     Kind.MISSING_FILTER,
                     "A filter is missing; point HDF5_PLUGIN_PATH at a folder that holds its plugin",
-                    "is not registered",
-                    "required filter"),
-            new Rule(
+                    detail);
+        }
+        if (frame.startsWith("object header message is too large", "compact dataset size is bigger")) {
+            return failure(
                     Kind.LIMIT,
                     "The object's header cannot hold this much: attributes over 64 KB need an object in the format of"
                             + " libhdf5 1.8 or later, and a type or compact data must stay below that size",
-                    "message is too large",
-                    "bigger than header message"),
-            new Rule(
+                    detail);
+        }
+        if (frame.startsWith("bad version number", "unknown datatype class", "bad superblock version")) {
+            return failure(
                     Kind.UNSUPPORTED,
                     "The loaded libhdf5 cannot decode this, which is either newer than it or damaged; choose a newer"
                             + " one with the h5slab.library property",
-                    "bad version number",
-                    "unknown datatype class",
-                    "bad superblock version"),
-            new Rule(
-                    Kind.CORRUPT,
-                    "The file is damaged",
-                    "checksum",
-                    "signature",
-                    "addr overflow",
-                    "inflate() failed",
-                    "filter returned failure",
-                    "bad object header",
-                    "ran off end"));
-
-    private Diagnosis() {}
-
-    static Hdf5Exception of(List<String> frames, @Nullable Throwable cause) {
-        for (Rule rule : RULES) {
-            for (String frame : frames) {
-                if (rule.phrases().stream().anyMatch(frame::contains)) {
-                    String detail = cause == null ? detail(frame) : String.valueOf(cause.getMessage());
-                    boolean selfEvident = switch (rule.kind()) {
-                        case NOT_FOUND, NOT_HDF5, UNCLOSED, ALREADY_EXISTS -> true;
-                        default -> false;
-                    };
-                    return new Hdf5Exception(
-                            rule.kind(), rule.sentence() + (selfEvident ? "" : " (" + detail + ")"), frames, cause);
-                }
-            }
+                    detail);
         }
-        String reason =
-                frames.isEmpty() ? "libhdf5 failed without saying why" : "libhdf5 failed: " + detail(frames.getFirst());
-        return new Hdf5Exception(Kind.OTHER, reason, frames, cause);
+        return isDamage(frame)
+                ? failure(Kind.CORRUPT, "The file is damaged", frames.getFirst().description())
+                : null;
+    }
+
+    private static boolean isDamage(Frame frame) {
+        long minor = frame.minor();
+        if (frame.major() == LibHdf5.H5E_PLINE_g()) {
+            return minor == LibHdf5.H5E_READERROR_g() || minor == LibHdf5.H5E_WRITEERROR_g();
+        }
+        return minor == LibHdf5.H5E_OVERFLOW_g()
+                || (frame.major() == LibHdf5.H5E_CACHE_g() && minor == LibHdf5.H5E_CANTLOAD_g());
+    }
+
+    private Hdf5Exception failure(Kind kind, String sentence, String detail) {
+        return failure(kind, sentence + " (" + (cause == null ? detail : cause.getMessage()) + ")");
+    }
+
+    private Hdf5Exception failure(Kind kind, String reason) {
+        return new Hdf5Exception(kind, reason, frames.stream().map(Frame::text).toList(), cause);
     }
 
     /** Tells whether the process or the system has run out of descriptors. */
     public static boolean lacksDescriptors(Hdf5Exception failure) {
-        return failure.frames().stream().anyMatch(frame -> frame.contains("errno = 24,"));
+        return failure.frames().stream()
+                .map(SystemError::in)
+                .anyMatch(error -> error != null && (error.number() == EMFILE || error.number() == ENFILE));
     }
 
-    /** A frame's description, or just the system's own words where libhdf5 buries them in offsets and addresses. */
-    private static String detail(String frame) {
-        String marker = "error message = '";
-        int start = frame.indexOf(marker);
-        int end = frame.indexOf('\'', start + marker.length());
-        return start >= 0 && end >= 0
-                ? frame.substring(start + marker.length(), end)
-                : frame.substring(frame.indexOf(": ") + 2);
+    /** Tells whether libhdf5 failed to store bytes of an HDF5 file, which external storage is not. */
+    public static boolean isFailedWrite(Hdf5Exception failure) {
+        return failure.frames().stream().anyMatch(frame -> frame.matches("(?s)" + DRIVER + "_(write|truncate): .*"));
+    }
+
+    /** Tells whether a failed write was to the file that libhdf5 knows by this name. */
+    public static boolean isFailedWriteTo(Hdf5Exception failure, String libraryName) {
+        String named = ", filename = '" + libraryName + "', file descriptor = ";
+        return failure.frames().stream().anyMatch(frame -> frame.startsWith(DRIVER) && frame.contains(named));
     }
 }

@@ -15,14 +15,17 @@ import org.jspecify.annotations.Nullable;
 final class Errors {
     /** Made on the first failure, since an upcall stub is slow to link. */
     private static final class Walker {
-        static final List<String> FRAMES = new ArrayList<>();
+        static final List<Diagnosis.Frame> FRAMES = new ArrayList<>();
         static final MemorySegment STUB = H5E_walk2_t.allocate(Walker::visit, Arena.global());
 
         private static int visit(int index, MemorySegment pointer, MemorySegment unused) {
             try {
                 MemorySegment frame = Pointers.bytes(pointer, H5E_error2_t.sizeof());
-                FRAMES.add(
-                        Pointers.text(H5E_error2_t.func_name(frame)) + ": " + Pointers.text(H5E_error2_t.desc(frame)));
+                FRAMES.add(new Diagnosis.Frame(
+                        H5E_error2_t.maj_num(frame),
+                        H5E_error2_t.min_num(frame),
+                        Pointers.text(H5E_error2_t.func_name(frame)),
+                        Pointers.text(H5E_error2_t.desc(frame))));
                 return 0;
             } catch (Throwable mustNotCrossUpcall) {
                 return -1;
@@ -85,13 +88,13 @@ final class Errors {
 
     static Hdf5Exception failure() {
         checkDriver();
-        List<String> frames = takeFrames();
+        List<Diagnosis.Frame> frames = takeFrames();
         Throwable cause = callbackFailure;
         callbackFailure = null;
         return Diagnosis.of(frames, cause);
     }
 
-    private static List<String> takeFrames() {
+    private static List<Diagnosis.Frame> takeFrames() {
         // An id for the stack stays good if a virtual thread changes carriers while the walker is being linked.
         long stack = LibHdf5.H5Eget_current_stack();
         if (stack < 0) {

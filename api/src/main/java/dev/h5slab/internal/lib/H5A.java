@@ -9,6 +9,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Attributes. */
 public final class H5A {
@@ -27,32 +28,41 @@ public final class H5A {
         }
     }
 
+    private static final int FEW = 4;
+
     private H5A() {}
 
-    /**
-     * Lists the attributes of the object that a hard link names, or of the location itself for ".": in creation order
-     * if it keeps one, and otherwise by the bytes of the names.
-     */
-    public static List<String> names(long location, String name) {
-        List<String> names = names(location, name, LibHdf5.H5_INDEX_NAME());
-        return names.size() > 1 && H5O.keepsAttributeOrder(location, name)
-                ? names(location, name, LibHdf5.H5_INDEX_CRT_ORDER())
-                : names;
-    }
-
-    private static List<String> names(long location, String name, int index) {
+    /** Lists an object's attributes: in creation order if it keeps one, and otherwise by the bytes of the names. */
+    public static List<String> names(long object) {
         try {
-            int rising = LibHdf5.H5_ITER_INC();
-            // By name, libhdf5 would open the object a second time, which fails for external storage.
-            check(
-                    name.equals(".")
-                            ? LibHdf5.H5Aiterate2(location, index, rising, NULL, Lister.STUB, NULL)
-                            : LibHdf5.H5Aiterate_by_name(
-                                    location, Scratch.of(name), index, rising, NULL, Lister.STUB, NULL, H5P.DEFAULT));
+            check(LibHdf5.H5Aiterate2(object, order(object, "."), LibHdf5.H5_ITER_INC(), NULL, Lister.STUB, NULL));
             return List.copyOf(Lister.NAMES);
         } finally {
             Lister.NAMES.clear();
         }
+    }
+
+    /**
+     * Lists them without opening the object, which a hard link names or is the location itself for ".". Returns null if
+     * there are many, since libhdf5 reads them all to find each.
+     */
+    public static @Nullable List<String> namesIfFew(long location, String name) {
+        long count = H5O.attributeCount(location, name);
+        if (count > FEW) {
+            return null;
+        }
+        int order = count > 1 ? order(location, name) : LibHdf5.H5_INDEX_NAME();
+        String[] names = new String[(int) count];
+        for (int i = 0; i < count; i++) {
+            int index = i;
+            names[i] = Scratch.text((buffer, size) -> LibHdf5.H5Aget_name_by_idx(
+                    location, Scratch.of(name), order, LibHdf5.H5_ITER_INC(), index, buffer, size, H5P.DEFAULT));
+        }
+        return List.of(names);
+    }
+
+    private static int order(long location, String name) {
+        return H5O.keepsAttributeOrder(location, name) ? LibHdf5.H5_INDEX_CRT_ORDER() : LibHdf5.H5_INDEX_NAME();
     }
 
     public static boolean exists(long location, String object, String name) {

@@ -41,14 +41,22 @@ public final class H5O {
 
     /** Describes the object that a hard link names, or the location itself for ".". */
     public static Info info(long location, String name) {
-        MemorySegment info = Scratch.bytes(H5O_info1_t.sizeof());
-        check(LibHdf5.H5Oget_info_by_name2(location, Scratch.of(name), info, LibHdf5.H5O_INFO_BASIC(), H5P.DEFAULT));
+        MemorySegment info = info(location, name, LibHdf5.H5O_INFO_BASIC());
         return new Info(H5O_info1_t.addr(info), kind(H5O_info1_t.type(info)), H5O_info1_t.rc(info));
     }
 
-    static boolean keepsAttributeOrder(long location, String name) {
+    static long attributeCount(long location, String name) {
+        return H5O_info1_t.num_attrs(info(location, name, LibHdf5.H5O_INFO_NUM_ATTRS()));
+    }
+
+    private static MemorySegment info(long location, String name, int fields) {
         MemorySegment info = Scratch.bytes(H5O_info1_t.sizeof());
-        check(LibHdf5.H5Oget_info_by_name2(location, Scratch.of(name), info, LibHdf5.H5O_INFO_HDR(), H5P.DEFAULT));
+        check(LibHdf5.H5Oget_info_by_name2(location, Scratch.of(name), info, fields, H5P.DEFAULT));
+        return info;
+    }
+
+    static boolean keepsAttributeOrder(long location, String name) {
+        MemorySegment info = info(location, name, LibHdf5.H5O_INFO_HDR());
         return (H5O_hdr_info_t.flags(H5O_info1_t.hdr(info)) & LibHdf5.H5O_HDR_ATTR_CRT_ORDER_TRACKED()) != 0;
     }
 

@@ -1,11 +1,10 @@
 package dev.h5slab.internal.lib;
 
 import static dev.h5slab.internal.lib.Errors.check;
-import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
+import dev.h5slab.bindings.c.H5AC_cache_config_t;
 import dev.h5slab.bindings.c.LibHdf5;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.VariableStringType;
@@ -15,18 +14,10 @@ import java.lang.foreign.MemorySegment;
 
 /** A file's cache of metadata, through which the bodies of variable-length elements also pass. */
 public final class MetadataCache {
-    // Offsets in version 1 of H5AC_cache_config_t, which holds a C long and so differs on Windows.
-    private static final int VERSION = 1;
-    private static final long EVICTIONS_ENABLED = 1032;
-    private static final long SET_INITIAL_SIZE = 1033;
-    private static final long INITIAL_SIZE = 1040;
-    private static final long MAX_SIZE = 1056;
-    private static final long INCR_MODE = 1072
-            + requireNonNull(Linker.nativeLinker().canonicalLayouts().get("long"))
+    /** The stubs have 8 bytes for the C long {@code epoch_length}. On Windows it has 4, and a gap after it closes. */
+    private static final long SHORTFALL = Long.BYTES
+            - requireNonNull(Linker.nativeLinker().canonicalLayouts().get("long"))
                     .byteSize();
-    private static final long FLASH_INCR_MODE = ((INCR_MODE + Integer.BYTES + 7) & -8) + 32;
-    private static final long DECR_MODE = FLASH_INCR_MODE + 24;
-    private static final long ROOM = 2048;
 
     private MetadataCache() {}
 
@@ -40,19 +31,19 @@ public final class MetadataCache {
             return;
         }
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment usual = arena.allocate(ROOM, Long.BYTES);
-            usual.set(JAVA_INT, 0, VERSION);
+            MemorySegment usual = H5AC_cache_config_t.allocate(arena);
+            H5AC_cache_config_t.version(usual, LibHdf5.H5AC__CURR_CACHE_CONFIG_VERSION());
             check(LibHdf5.H5Fget_mdc_config(file, usual));
-            usual.set(JAVA_BOOLEAN, SET_INITIAL_SIZE, true);
-            MemorySegment held = arena.allocate(ROOM, Long.BYTES).copyFrom(usual);
-            held.set(JAVA_BOOLEAN, EVICTIONS_ENABLED, false);
+            H5AC_cache_config_t.set_initial_size(usual, true);
+            MemorySegment held = H5AC_cache_config_t.allocate(arena).copyFrom(usual);
+            H5AC_cache_config_t.evictions_enabled(held, false);
             // A cache that never evicts may not resize itself either.
-            held.set(JAVA_INT, INCR_MODE, 0);
-            held.set(JAVA_INT, FLASH_INCR_MODE, 0);
-            held.set(JAVA_INT, DECR_MODE, 0);
+            held.set(JAVA_INT, H5AC_cache_config_t.incr_mode$offset() - SHORTFALL, 0);
+            held.set(JAVA_INT, H5AC_cache_config_t.flash_incr_mode$offset() - 2 * SHORTFALL, 0);
+            held.set(JAVA_INT, H5AC_cache_config_t.decr_mode$offset() - 2 * SHORTFALL, 0);
             // Going back to the usual size is then a decrease, which makes the next access evict the excess.
-            held.set(JAVA_LONG, INITIAL_SIZE, usual.get(JAVA_LONG, INITIAL_SIZE) + 1);
-            held.set(JAVA_LONG, MAX_SIZE, usual.get(JAVA_LONG, MAX_SIZE) + 1);
+            H5AC_cache_config_t.initial_size(held, H5AC_cache_config_t.initial_size(usual) + 1);
+            H5AC_cache_config_t.max_size(held, H5AC_cache_config_t.max_size(usual) + 1);
             check(LibHdf5.H5Fset_mdc_config(file, held));
             try {
                 write.run();

@@ -13,11 +13,12 @@ import java.lang.foreign.SegmentAllocator;
  */
 final class Scratch {
     private static final long LARGEST_IN_RING = 1024;
+    private static final long USUAL_TEXT = 64;
     private static final MemorySegment RING = Arena.global().allocate(64 * LARGEST_IN_RING, Long.BYTES);
     private static final SegmentAllocator ALLOCATOR = (size, _) -> bytes(size);
     private static long next;
 
-    /** A C function that reports a text's length, and fills a buffer when it is given one. */
+    /** A C function that reports a text's length, and fills a buffer with as much of it as fits. */
     interface TextSource {
         long fill(MemorySegment buffer, long capacity);
     }
@@ -51,9 +52,12 @@ final class Scratch {
     }
 
     static String text(TextSource source) {
-        long length = Errors.check(source.fill(MemorySegment.NULL, 0));
-        MemorySegment buffer = bytes(length + 1);
-        Errors.check(source.fill(buffer, length + 1));
+        MemorySegment buffer = bytes(USUAL_TEXT);
+        long length = Errors.check(source.fill(buffer, USUAL_TEXT));
+        if (length >= USUAL_TEXT - 1) {
+            buffer = bytes(length + 1);
+            Errors.check(source.fill(buffer, length + 1));
+        }
         return Utf8.fromCString(buffer, 0);
     }
 }

@@ -45,7 +45,7 @@ public final class AttributeValues {
     public static Hdf5Exception missing(ObjectHandle owner, String name) {
         return owner.located(new Hdf5Exception(
                 Hdf5Exception.Kind.NOT_FOUND,
-                "There is no attribute \"" + name + "\"; the attributes are " + owner.useByName(H5A::names)));
+                "There is no attribute \"" + name + "\"; the attributes are " + owner.attributeNames()));
     }
 
     /** Lends the id of an attribute's type, under the lock. */

@@ -3407,6 +3407,60 @@ public class LibHdf5 {
         }
     }
 
+    private static class H5Aget_name_by_idx {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_INT,
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Aget_name_by_idx"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * ssize_t H5Aget_name_by_idx(hid_t loc_id, const char *obj_name, H5_index_t idx_type, H5_iter_order_t order, hsize_t n, char *name, size_t size, hid_t lapl_id)
+     * }
+     */
+    public static FunctionDescriptor H5Aget_name_by_idx$descriptor() {
+        return H5Aget_name_by_idx.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * ssize_t H5Aget_name_by_idx(hid_t loc_id, const char *obj_name, H5_index_t idx_type, H5_iter_order_t order, hsize_t n, char *name, size_t size, hid_t lapl_id)
+     * }
+     */
+    public static MethodHandle H5Aget_name_by_idx$handle() {
+        return H5Aget_name_by_idx.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * ssize_t H5Aget_name_by_idx(hid_t loc_id, const char *obj_name, H5_index_t idx_type, H5_iter_order_t order, hsize_t n, char *name, size_t size, hid_t lapl_id)
+     * }
+     */
+    public static long H5Aget_name_by_idx(long loc_id, MemorySegment obj_name, int idx_type, int order, long n, MemorySegment name, long size, long lapl_id) {
+        var mh$ = H5Aget_name_by_idx.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Aget_name_by_idx", loc_id, obj_name, idx_type, order, n, name, size, lapl_id);
+            }
+            return (long)mh$.invokeExact(loc_id, obj_name, idx_type, order, n, name, size, lapl_id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class H5Aget_space {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_LONG,
@@ -3548,60 +3602,6 @@ public class LibHdf5 {
                 traceDowncall("H5Aiterate2", loc_id, idx_type, order, idx, op, op_data);
             }
             return (int)mh$.invokeExact(loc_id, idx_type, order, idx, op, op_data);
-        } catch (Throwable ex$) {
-           throw new AssertionError("should not reach here", ex$);
-        }
-    }
-
-    private static class H5Aiterate_by_name {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_INT,
-            LibHdf5.C_INT,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_LONG
-        );
-
-        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Aiterate_by_name"),
-                    DESC);
-    }
-
-    /**
-     * Function descriptor for:
-     * {@snippet lang=c :
-     * herr_t H5Aiterate_by_name(hid_t loc_id, const char *obj_name, H5_index_t idx_type, H5_iter_order_t order, hsize_t *idx, H5A_operator2_t op, void *op_data, hid_t lapl_id)
-     * }
-     */
-    public static FunctionDescriptor H5Aiterate_by_name$descriptor() {
-        return H5Aiterate_by_name.DESC;
-    }
-
-    /**
-     * Downcall method handle for:
-     * {@snippet lang=c :
-     * herr_t H5Aiterate_by_name(hid_t loc_id, const char *obj_name, H5_index_t idx_type, H5_iter_order_t order, hsize_t *idx, H5A_operator2_t op, void *op_data, hid_t lapl_id)
-     * }
-     */
-    public static MethodHandle H5Aiterate_by_name$handle() {
-        return H5Aiterate_by_name.HANDLE;
-    }
-    /**
-     * {@snippet lang=c :
-     * herr_t H5Aiterate_by_name(hid_t loc_id, const char *obj_name, H5_index_t idx_type, H5_iter_order_t order, hsize_t *idx, H5A_operator2_t op, void *op_data, hid_t lapl_id)
-     * }
-     */
-    public static int H5Aiterate_by_name(long loc_id, MemorySegment obj_name, int idx_type, int order, MemorySegment idx, MemorySegment op, MemorySegment op_data, long lapl_id) {
-        var mh$ = H5Aiterate_by_name.HANDLE;
-        try {
-            if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Aiterate_by_name", loc_id, obj_name, idx_type, order, idx, op, op_data, lapl_id);
-            }
-            return (int)mh$.invokeExact(loc_id, obj_name, idx_type, order, idx, op, op_data, lapl_id);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -4771,6 +4771,501 @@ public class LibHdf5 {
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
+    }
+
+    private static class H5E_EFL_g$constants {
+        public static final OfLong LAYOUT = LibHdf5.C_LONG;
+        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5E_EFL_g").reinterpret(LAYOUT.byteSize());
+    }
+
+    /**
+     * Layout for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_EFL_g
+     * }
+     */
+    public static OfLong H5E_EFL_g$layout() {
+        return H5E_EFL_g$constants.LAYOUT;
+    }
+
+    /**
+     * Segment for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_EFL_g
+     * }
+     */
+    public static MemorySegment H5E_EFL_g$segment() {
+        return H5E_EFL_g$constants.SEGMENT;
+    }
+
+    /**
+     * Getter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_EFL_g
+     * }
+     */
+    public static long H5E_EFL_g() {
+        return H5E_EFL_g$constants.SEGMENT.get(H5E_EFL_g$constants.LAYOUT, 0L);
+    }
+
+    /**
+     * Setter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_EFL_g
+     * }
+     */
+    public static void H5E_EFL_g(long varValue) {
+        H5E_EFL_g$constants.SEGMENT.set(H5E_EFL_g$constants.LAYOUT, 0L, varValue);
+    }
+
+    private static class H5E_PLINE_g$constants {
+        public static final OfLong LAYOUT = LibHdf5.C_LONG;
+        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5E_PLINE_g").reinterpret(LAYOUT.byteSize());
+    }
+
+    /**
+     * Layout for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_PLINE_g
+     * }
+     */
+    public static OfLong H5E_PLINE_g$layout() {
+        return H5E_PLINE_g$constants.LAYOUT;
+    }
+
+    /**
+     * Segment for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_PLINE_g
+     * }
+     */
+    public static MemorySegment H5E_PLINE_g$segment() {
+        return H5E_PLINE_g$constants.SEGMENT;
+    }
+
+    /**
+     * Getter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_PLINE_g
+     * }
+     */
+    public static long H5E_PLINE_g() {
+        return H5E_PLINE_g$constants.SEGMENT.get(H5E_PLINE_g$constants.LAYOUT, 0L);
+    }
+
+    /**
+     * Setter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_PLINE_g
+     * }
+     */
+    public static void H5E_PLINE_g(long varValue) {
+        H5E_PLINE_g$constants.SEGMENT.set(H5E_PLINE_g$constants.LAYOUT, 0L, varValue);
+    }
+
+    private static class H5E_CACHE_g$constants {
+        public static final OfLong LAYOUT = LibHdf5.C_LONG;
+        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5E_CACHE_g").reinterpret(LAYOUT.byteSize());
+    }
+
+    /**
+     * Layout for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_CACHE_g
+     * }
+     */
+    public static OfLong H5E_CACHE_g$layout() {
+        return H5E_CACHE_g$constants.LAYOUT;
+    }
+
+    /**
+     * Segment for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_CACHE_g
+     * }
+     */
+    public static MemorySegment H5E_CACHE_g$segment() {
+        return H5E_CACHE_g$constants.SEGMENT;
+    }
+
+    /**
+     * Getter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_CACHE_g
+     * }
+     */
+    public static long H5E_CACHE_g() {
+        return H5E_CACHE_g$constants.SEGMENT.get(H5E_CACHE_g$constants.LAYOUT, 0L);
+    }
+
+    /**
+     * Setter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_CACHE_g
+     * }
+     */
+    public static void H5E_CACHE_g(long varValue) {
+        H5E_CACHE_g$constants.SEGMENT.set(H5E_CACHE_g$constants.LAYOUT, 0L, varValue);
+    }
+
+    private static class H5E_READERROR_g$constants {
+        public static final OfLong LAYOUT = LibHdf5.C_LONG;
+        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5E_READERROR_g").reinterpret(LAYOUT.byteSize());
+    }
+
+    /**
+     * Layout for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_READERROR_g
+     * }
+     */
+    public static OfLong H5E_READERROR_g$layout() {
+        return H5E_READERROR_g$constants.LAYOUT;
+    }
+
+    /**
+     * Segment for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_READERROR_g
+     * }
+     */
+    public static MemorySegment H5E_READERROR_g$segment() {
+        return H5E_READERROR_g$constants.SEGMENT;
+    }
+
+    /**
+     * Getter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_READERROR_g
+     * }
+     */
+    public static long H5E_READERROR_g() {
+        return H5E_READERROR_g$constants.SEGMENT.get(H5E_READERROR_g$constants.LAYOUT, 0L);
+    }
+
+    /**
+     * Setter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_READERROR_g
+     * }
+     */
+    public static void H5E_READERROR_g(long varValue) {
+        H5E_READERROR_g$constants.SEGMENT.set(H5E_READERROR_g$constants.LAYOUT, 0L, varValue);
+    }
+
+    private static class H5E_WRITEERROR_g$constants {
+        public static final OfLong LAYOUT = LibHdf5.C_LONG;
+        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5E_WRITEERROR_g").reinterpret(LAYOUT.byteSize());
+    }
+
+    /**
+     * Layout for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_WRITEERROR_g
+     * }
+     */
+    public static OfLong H5E_WRITEERROR_g$layout() {
+        return H5E_WRITEERROR_g$constants.LAYOUT;
+    }
+
+    /**
+     * Segment for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_WRITEERROR_g
+     * }
+     */
+    public static MemorySegment H5E_WRITEERROR_g$segment() {
+        return H5E_WRITEERROR_g$constants.SEGMENT;
+    }
+
+    /**
+     * Getter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_WRITEERROR_g
+     * }
+     */
+    public static long H5E_WRITEERROR_g() {
+        return H5E_WRITEERROR_g$constants.SEGMENT.get(H5E_WRITEERROR_g$constants.LAYOUT, 0L);
+    }
+
+    /**
+     * Setter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_WRITEERROR_g
+     * }
+     */
+    public static void H5E_WRITEERROR_g(long varValue) {
+        H5E_WRITEERROR_g$constants.SEGMENT.set(H5E_WRITEERROR_g$constants.LAYOUT, 0L, varValue);
+    }
+
+    private static class H5E_OVERFLOW_g$constants {
+        public static final OfLong LAYOUT = LibHdf5.C_LONG;
+        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5E_OVERFLOW_g").reinterpret(LAYOUT.byteSize());
+    }
+
+    /**
+     * Layout for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_OVERFLOW_g
+     * }
+     */
+    public static OfLong H5E_OVERFLOW_g$layout() {
+        return H5E_OVERFLOW_g$constants.LAYOUT;
+    }
+
+    /**
+     * Segment for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_OVERFLOW_g
+     * }
+     */
+    public static MemorySegment H5E_OVERFLOW_g$segment() {
+        return H5E_OVERFLOW_g$constants.SEGMENT;
+    }
+
+    /**
+     * Getter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_OVERFLOW_g
+     * }
+     */
+    public static long H5E_OVERFLOW_g() {
+        return H5E_OVERFLOW_g$constants.SEGMENT.get(H5E_OVERFLOW_g$constants.LAYOUT, 0L);
+    }
+
+    /**
+     * Setter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_OVERFLOW_g
+     * }
+     */
+    public static void H5E_OVERFLOW_g(long varValue) {
+        H5E_OVERFLOW_g$constants.SEGMENT.set(H5E_OVERFLOW_g$constants.LAYOUT, 0L, varValue);
+    }
+
+    private static class H5E_ALREADYEXISTS_g$constants {
+        public static final OfLong LAYOUT = LibHdf5.C_LONG;
+        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5E_ALREADYEXISTS_g").reinterpret(LAYOUT.byteSize());
+    }
+
+    /**
+     * Layout for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_ALREADYEXISTS_g
+     * }
+     */
+    public static OfLong H5E_ALREADYEXISTS_g$layout() {
+        return H5E_ALREADYEXISTS_g$constants.LAYOUT;
+    }
+
+    /**
+     * Segment for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_ALREADYEXISTS_g
+     * }
+     */
+    public static MemorySegment H5E_ALREADYEXISTS_g$segment() {
+        return H5E_ALREADYEXISTS_g$constants.SEGMENT;
+    }
+
+    /**
+     * Getter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_ALREADYEXISTS_g
+     * }
+     */
+    public static long H5E_ALREADYEXISTS_g() {
+        return H5E_ALREADYEXISTS_g$constants.SEGMENT.get(H5E_ALREADYEXISTS_g$constants.LAYOUT, 0L);
+    }
+
+    /**
+     * Setter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_ALREADYEXISTS_g
+     * }
+     */
+    public static void H5E_ALREADYEXISTS_g(long varValue) {
+        H5E_ALREADYEXISTS_g$constants.SEGMENT.set(H5E_ALREADYEXISTS_g$constants.LAYOUT, 0L, varValue);
+    }
+
+    private static class H5E_NOTHDF5_g$constants {
+        public static final OfLong LAYOUT = LibHdf5.C_LONG;
+        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5E_NOTHDF5_g").reinterpret(LAYOUT.byteSize());
+    }
+
+    /**
+     * Layout for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_NOTHDF5_g
+     * }
+     */
+    public static OfLong H5E_NOTHDF5_g$layout() {
+        return H5E_NOTHDF5_g$constants.LAYOUT;
+    }
+
+    /**
+     * Segment for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_NOTHDF5_g
+     * }
+     */
+    public static MemorySegment H5E_NOTHDF5_g$segment() {
+        return H5E_NOTHDF5_g$constants.SEGMENT;
+    }
+
+    /**
+     * Getter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_NOTHDF5_g
+     * }
+     */
+    public static long H5E_NOTHDF5_g() {
+        return H5E_NOTHDF5_g$constants.SEGMENT.get(H5E_NOTHDF5_g$constants.LAYOUT, 0L);
+    }
+
+    /**
+     * Setter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_NOTHDF5_g
+     * }
+     */
+    public static void H5E_NOTHDF5_g(long varValue) {
+        H5E_NOTHDF5_g$constants.SEGMENT.set(H5E_NOTHDF5_g$constants.LAYOUT, 0L, varValue);
+    }
+
+    private static class H5E_TRUNCATED_g$constants {
+        public static final OfLong LAYOUT = LibHdf5.C_LONG;
+        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5E_TRUNCATED_g").reinterpret(LAYOUT.byteSize());
+    }
+
+    /**
+     * Layout for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_TRUNCATED_g
+     * }
+     */
+    public static OfLong H5E_TRUNCATED_g$layout() {
+        return H5E_TRUNCATED_g$constants.LAYOUT;
+    }
+
+    /**
+     * Segment for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_TRUNCATED_g
+     * }
+     */
+    public static MemorySegment H5E_TRUNCATED_g$segment() {
+        return H5E_TRUNCATED_g$constants.SEGMENT;
+    }
+
+    /**
+     * Getter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_TRUNCATED_g
+     * }
+     */
+    public static long H5E_TRUNCATED_g() {
+        return H5E_TRUNCATED_g$constants.SEGMENT.get(H5E_TRUNCATED_g$constants.LAYOUT, 0L);
+    }
+
+    /**
+     * Setter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_TRUNCATED_g
+     * }
+     */
+    public static void H5E_TRUNCATED_g(long varValue) {
+        H5E_TRUNCATED_g$constants.SEGMENT.set(H5E_TRUNCATED_g$constants.LAYOUT, 0L, varValue);
+    }
+
+    private static class H5E_CANTLOAD_g$constants {
+        public static final OfLong LAYOUT = LibHdf5.C_LONG;
+        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5E_CANTLOAD_g").reinterpret(LAYOUT.byteSize());
+    }
+
+    /**
+     * Layout for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_CANTLOAD_g
+     * }
+     */
+    public static OfLong H5E_CANTLOAD_g$layout() {
+        return H5E_CANTLOAD_g$constants.LAYOUT;
+    }
+
+    /**
+     * Segment for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_CANTLOAD_g
+     * }
+     */
+    public static MemorySegment H5E_CANTLOAD_g$segment() {
+        return H5E_CANTLOAD_g$constants.SEGMENT;
+    }
+
+    /**
+     * Getter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_CANTLOAD_g
+     * }
+     */
+    public static long H5E_CANTLOAD_g() {
+        return H5E_CANTLOAD_g$constants.SEGMENT.get(H5E_CANTLOAD_g$constants.LAYOUT, 0L);
+    }
+
+    /**
+     * Setter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_CANTLOAD_g
+     * }
+     */
+    public static void H5E_CANTLOAD_g(long varValue) {
+        H5E_CANTLOAD_g$constants.SEGMENT.set(H5E_CANTLOAD_g$constants.LAYOUT, 0L, varValue);
+    }
+
+    private static class H5E_EXISTS_g$constants {
+        public static final OfLong LAYOUT = LibHdf5.C_LONG;
+        public static final MemorySegment SEGMENT = LibHdf5.findOrThrow("H5E_EXISTS_g").reinterpret(LAYOUT.byteSize());
+    }
+
+    /**
+     * Layout for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_EXISTS_g
+     * }
+     */
+    public static OfLong H5E_EXISTS_g$layout() {
+        return H5E_EXISTS_g$constants.LAYOUT;
+    }
+
+    /**
+     * Segment for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_EXISTS_g
+     * }
+     */
+    public static MemorySegment H5E_EXISTS_g$segment() {
+        return H5E_EXISTS_g$constants.SEGMENT;
+    }
+
+    /**
+     * Getter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_EXISTS_g
+     * }
+     */
+    public static long H5E_EXISTS_g() {
+        return H5E_EXISTS_g$constants.SEGMENT.get(H5E_EXISTS_g$constants.LAYOUT, 0L);
+    }
+
+    /**
+     * Setter for variable:
+     * {@snippet lang=c :
+     * extern hid_t H5E_EXISTS_g
+     * }
+     */
+    public static void H5E_EXISTS_g(long varValue) {
+        H5E_EXISTS_g$constants.SEGMENT.set(H5E_EXISTS_g$constants.LAYOUT, 0L, varValue);
     }
     private static final int H5E_WALK_UPWARD = (int)0L;
     /**
@@ -10639,6 +11134,15 @@ public class LibHdf5 {
      */
     public static int H5O_INFO_BASIC() {
         return H5O_INFO_BASIC;
+    }
+    private static final int H5O_INFO_NUM_ATTRS = (int)4L;
+    /**
+     * {@snippet lang=c :
+     * #define H5O_INFO_NUM_ATTRS 4
+     * }
+     */
+    public static int H5O_INFO_NUM_ATTRS() {
+        return H5O_INFO_NUM_ATTRS;
     }
     private static final int H5O_INFO_HDR = (int)8L;
     /**

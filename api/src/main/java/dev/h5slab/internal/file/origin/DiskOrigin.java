@@ -63,7 +63,7 @@ public final class DiskOrigin extends LocalOrigin {
 
     @Override
     public long open(H5F.Mode mode, FileOptions options) {
-        if (mode == H5F.Mode.TRUNCATE || mode == H5F.Mode.RECOVER) {
+        if (mode == H5F.Mode.TRUNCATE || (mode == H5F.Mode.RECOVER && !H5F.locks(options))) {
             checkNotInUse(mode, options);
         }
         try (Id access = H5F.accessList(options)) {
