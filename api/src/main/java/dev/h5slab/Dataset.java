@@ -235,7 +235,10 @@ public final class Dataset extends Node implements Contents {
         return Appender.ofRecords(this, type);
     }
 
-    /** Catches up with what a SWMR writer in another process has flushed. */
+    /**
+     * Catches up with what a SWMR writer in another process has flushed. A virtual dataset catches up with its sources
+     * too, and finds new ones.
+     */
     public void refresh() {
         stored.refresh();
     }
@@ -257,8 +260,7 @@ public final class Dataset extends Node implements Contents {
 
     /** Returns the sources of a virtual dataset that cannot be found, whose elements read as the fill value. */
     public List<VirtualSource> missingSources() {
-        VirtualSources sources = stored.info().sources();
-        return sources == null ? List.of() : handle.locked(() -> sources.missing(handle));
+        return stored.info().virtual() == null ? List.of() : new VirtualSources(stored, List.of()).missing();
     }
 
     /**

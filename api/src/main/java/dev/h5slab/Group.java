@@ -160,6 +160,20 @@ public sealed class Group extends Node permits Hdf5File {
         }
     }
 
+    /**
+     * Creates a virtual dataset that shows others end to end along one of their axes, as they are now. They must agree
+     * in type and in their other lengths. Their files are named relative to this one, and the first gives the fill
+     * value.
+     */
+    public final Dataset concatenate(String path, int axis, List<Dataset> parts) {
+        return Stacking.join(this, path, axis, parts, false);
+    }
+
+    /** Creates a virtual dataset as {@link #concatenate} does, but with a new axis that has one index for each part. */
+    public final Dataset stack(String path, int axis, List<Dataset> parts) {
+        return Stacking.join(this, path, axis, parts, true);
+    }
+
     /** Stores a type under a name. */
     public final NamedType createNamedType(String path, Datatype type) {
         return new NamedType(NamedTypes.create(handle, path, type));

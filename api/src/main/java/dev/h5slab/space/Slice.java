@@ -39,6 +39,21 @@ public final class Slice {
         return new Slice(checkStart(start), 1, OPEN, 1, false);
     }
 
+    /**
+     * Returns blocks of {@code block} neighbours, {@code stride} apart, from {@code start} to the end of the axis. As
+     * the target of a {@code %b} mapping in a virtual dataset, each block is one source. Elsewhere the axis must not
+     * end inside a block, unless the blocks touch.
+     *
+     * @throws IllegalArgumentException if the blocks overlap
+     */
+    public static Slice blocksFrom(long start, long stride, long block) {
+        if (block < 1 || block > stride) {
+            throw new IllegalArgumentException(
+                    "A slice needs 1 <= block <= stride, but has stride " + stride + " and block " + block);
+        }
+        return new Slice(checkStart(start), stride, OPEN, block, false);
+    }
+
     /** Returns the indexes from {@code start} up to, but without, {@code end}. */
     public static Slice range(long start, long end) {
         if (end < checkStart(start)) {
@@ -105,7 +120,12 @@ public final class Slice {
         if ((count == OPEN ? start : end()) > length) {
             throw new IndexOutOfBoundsException("The slice " + this + " passes the end of an axis of length " + length);
         }
-        return count == OPEN ? of(start, stride, Math.ceilDiv(length - start, stride), 1) : this;
+        if (count != OPEN) {
+            return this;
+        }
+        return block == stride
+                ? range(start, length)
+                : of(start, stride, Math.ceilDiv(length - start, stride), block).within(length);
     }
 
     /** Tells whether the slice runs to the end of an axis whose length it does not know. */

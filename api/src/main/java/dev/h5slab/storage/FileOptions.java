@@ -19,21 +19,28 @@ public final class FileOptions {
 
     private static final long DEFAULT_CHUNK_CACHE = 32 << 20;
     private static final FileOptions DEFAULTS =
-            new FileOptions(Set.of(), new byte[0], DEFAULT_CHUNK_CACHE, List.of(), TransferOptions.defaults());
+            new FileOptions(Set.of(), new byte[0], DEFAULT_CHUNK_CACHE, List.of(), TransferOptions.defaults(), 0);
 
     private final Set<Flag> flags;
     private final byte[] userBlock;
     private final long chunkCache;
     private final List<Path> allowedFolders;
     private final TransferOptions transfer;
+    private final int sourceGap;
 
     private FileOptions(
-            Set<Flag> flags, byte[] userBlock, long chunkCache, List<Path> allowedFolders, TransferOptions transfer) {
+            Set<Flag> flags,
+            byte[] userBlock,
+            long chunkCache,
+            List<Path> allowedFolders,
+            TransferOptions transfer,
+            int sourceGap) {
         this.flags = flags;
         this.userBlock = userBlock;
         this.chunkCache = chunkCache;
         this.allowedFolders = allowedFolders;
         this.transfer = transfer;
+        this.sourceGap = sourceGap;
     }
 
     /** Returns the options that a file has when none are given. */
@@ -44,7 +51,7 @@ public final class FileOptions {
     private FileOptions with(Flag flag) {
         Set<Flag> more = EnumSet.of(flag);
         more.addAll(flags);
-        return new FileOptions(more, userBlock, chunkCache, allowedFolders, transfer);
+        return new FileOptions(more, userBlock, chunkCache, allowedFolders, transfer, sourceGap);
     }
 
     /**
@@ -66,14 +73,28 @@ public final class FileOptions {
         return with(Flag.NO_LOCKING);
     }
 
-    /** Makes reading a virtual dataset fail if a source is missing. By default its elements read as the fill value. */
+    /**
+     * Makes a read of a virtual dataset fail if it needs elements that their source lacks, or a missing source. By
+     * default those read as the fill value.
+     */
     public FileOptions withRequiredSources() {
         return with(Flag.REQUIRED_SOURCES);
     }
 
+    /**
+     * Lets a numbered series of virtual sources go on past up to so many missing ones in a row. By default it ends at
+     * the first, as it does for other readers.
+     */
+    public FileOptions withSourceGap(int missing) {
+        if (missing < 0) {
+            throw new IllegalArgumentException("A series cannot have a gap of " + missing);
+        }
+        return new FileOptions(flags, userBlock, chunkCache, allowedFolders, transfer, missing);
+    }
+
     /** Starts a new file with these bytes, which HDF5 ignores. Zeros pad them to a power of two, 512 or more. */
     public FileOptions withUserBlock(byte[] bytes) {
-        return new FileOptions(flags, bytes.clone(), chunkCache, allowedFolders, transfer);
+        return new FileOptions(flags, bytes.clone(), chunkCache, allowedFolders, transfer, sourceGap);
     }
 
     /** Sets the off-heap bytes in which the file keeps decoded chunks between reads: 32 MiB by default, 0 for none. */
@@ -81,7 +102,7 @@ public final class FileOptions {
         if (bytes < 0) {
             throw new IllegalArgumentException("The chunk cache cannot have " + bytes + " bytes");
         }
-        return new FileOptions(flags, userBlock, bytes, allowedFolders, transfer);
+        return new FileOptions(flags, userBlock, bytes, allowedFolders, transfer, sourceGap);
     }
 
     /**
@@ -91,12 +112,12 @@ public final class FileOptions {
     public FileOptions withAllowedFolder(Path folder) {
         var more = new ArrayList<>(allowedFolders);
         more.add(folder.toAbsolutePath());
-        return new FileOptions(flags, userBlock, chunkCache, List.copyOf(more), transfer);
+        return new FileOptions(flags, userBlock, chunkCache, List.copyOf(more), transfer, sourceGap);
     }
 
     /** Sets the options that every dataset of the file starts with. */
     public FileOptions withTransfer(TransferOptions options) {
-        return new FileOptions(flags, userBlock, chunkCache, allowedFolders, requireNonNull(options));
+        return new FileOptions(flags, userBlock, chunkCache, allowedFolders, requireNonNull(options), sourceGap);
     }
 
     /** Tells whether {@link #withSwmr} was called. */
@@ -117,6 +138,11 @@ public final class FileOptions {
     /** Tells whether {@link #withRequiredSources} was called. */
     public boolean requiredSources() {
         return flags.contains(Flag.REQUIRED_SOURCES);
+    }
+
+    /** Returns how many missing sources in a row a numbered series passes over. */
+    public int sourceGap() {
+        return sourceGap;
     }
 
     /** Returns a copy of the bytes that a new file starts with. */

@@ -96,9 +96,11 @@ public final class Opener {
         }
     }
 
-    /** Closes the files that only links and mappings use, so that libhdf5 may open them in any mode. Needs the lock. */
+    /** Closes the files that only links and mappings use, which releases their locks. */
     public static void closeLinked() {
-        FileCache.trimTo(0);
+        try (var _ = Library.lock()) {
+            FileCache.trimTo(0);
+        }
     }
 
     /** Clears the marks of a writer that died, and keeps all that it wrote. */

@@ -65,20 +65,14 @@ public final class CreationList {
         check(LibHdf5.H5Pset_external(list, Scratch.of(file.name()), file.offset(), size));
     }
 
+    /** Takes selections that name every axis, and in which only an unlimited slice is open-ended. */
     private static void addSource(long list, VirtualSource source, Shape shape, Shape maxShape) {
-        Selection target = source.target().within(shape);
         boolean whole = source.selection().equals(Selection.all());
-        // libhdf5 takes the source's real shape when it opens it; until then any shape around the selection will do.
-        Shape around = whole
-                ? target.shape()
-                : Shape.of(source.selection().bounds().slices().orElse(List.of()).stream()
-                        .mapToLong(Slice::end)
-                        .toArray());
         try (Id targetSpace = H5S.create(shape, maxShape);
-                Id sourceSpace = H5S.create(around)) {
-            H5S.selectToStore(targetSpace, target);
+                Id sourceSpace = whole ? H5S.create(oneBlock(source.target())) : around(source.selection())) {
+            H5S.selectSlabs(targetSpace, source.target());
             if (!whole) {
-                H5S.selectToStore(sourceSpace, source.selection());
+                H5S.selectSlabs(sourceSpace, source.selection());
             }
             check(LibHdf5.H5Pset_virtual(
                     list,
@@ -87,6 +81,36 @@ public final class CreationList {
                     Scratch.of(source.path()),
                     sourceSpace.value()));
         }
+    }
+
+    private static Shape oneBlock(Selection target) {
+        List<Slice> slices = target.slices().orElse(null);
+        return slices == null
+                ? target.shape()
+                : Shape.of(slices.stream()
+                        .mapToLong(slice -> slice.isOpenEnded() ? slice.block() : slice.length())
+                        .toArray());
+    }
+
+    /** libhdf5 takes the source's real shape when it opens it; until then any shape around the selection will do. */
+    private static Id around(Selection selection) {
+        List<Slice> slices =
+                selection.slices().orElseGet(() -> selection.bounds().slices().orElseThrow());
+        long[] ends = slices.stream()
+                .mapToLong(slice -> slice.isOpenEnded() ? slice.start() : slice.end())
+                .toArray();
+        long[] unlimited = new long[ends.length];
+        Arrays.fill(unlimited, Shape.UNLIMITED);
+        return H5S.create(Shape.of(ends), Shape.of(unlimited));
+    }
+
+    public static boolean isVirtual(Id list) {
+        return check(LibHdf5.H5Pget_layout(list.value())) == LibHdf5.H5D_VIRTUAL();
+    }
+
+    /** A space with the shape that the file keeps for a virtual dataset that has a mapping. */
+    public static Id virtualSpace(Id list) {
+        return Id.checked(LibHdf5.H5Pget_virtual_vspace(list.value(), 0));
     }
 
     public static void setFill(Id list, long type, MemorySegment value) {
@@ -145,17 +169,18 @@ public final class CreationList {
     }
 
     private static VirtualSource source(long list, long index) {
-        try (Id target = Id.checked(LibHdf5.H5Pget_virtual_vspace(list, index))) {
+        try (Id space = Id.checked(LibHdf5.H5Pget_virtual_vspace(list, index))) {
+            Selection target = H5S.selection(space);
             return new VirtualSource(
                     Scratch.text((buffer, size) -> LibHdf5.H5Pget_virtual_filename(list, index, buffer, size)),
                     Scratch.text((buffer, size) -> LibHdf5.H5Pget_virtual_dsetname(list, index, buffer, size)),
                     sourceSelection(list, index, target),
-                    H5S.selection(target));
+                    target);
         }
     }
 
-    private static Selection sourceSelection(long list, long index, Id target) {
-        if (H5S.selection(target).equals(Selection.none())) {
+    private static Selection sourceSelection(long list, long index, Selection target) {
+        if (target.equals(Selection.none())) {
             return Selection.none(); // libhdf5 fails when asked for the bounds of an empty source
         }
         try (Id source = Id.checked(LibHdf5.H5Pget_virtual_srcspace(list, index))) {

@@ -134,6 +134,25 @@ public final class H5S {
 
     /** Applies a selection in the compact form to store: slabs, unless it is single points or their order matters. */
     public static void selectToStore(Id space, Selection selection) {
+        selectCompactly(space, selection, true);
+    }
+
+    /** Applies a selection as slabs, the only form that a virtual mapping takes. An open-ended slice has no limit. */
+    public static void selectSlabs(Id space, Selection selection) {
+        List<Slice> slices = selection.slices().orElse(List.of());
+        if (slices.stream().noneMatch(Slice::isOpenEnded)) {
+            selectCompactly(space, selection, false);
+            return;
+        }
+        selectSlab(
+                space,
+                each(slices, Slice::start),
+                each(slices, Slice::stride),
+                each(slices, slice -> slice.isOpenEnded() ? UNLIMITED : slice.count()),
+                each(slices, Slice::block));
+    }
+
+    private static void selectCompactly(Id space, Selection selection, boolean allowPoints) {
         var starts = new ArrayList<long[]>();
         var lengths = new ArrayList<Long>();
         boolean[] ordered = {true};
@@ -148,7 +167,10 @@ public final class H5S {
                 lengths.add(length);
             });
         }
-        if (starts.isEmpty() || !ordered[0] || starts.size() == selection.elementCount()) {
+        if (!allowPoints && !ordered[0]) {
+            throw new IllegalArgumentException("HDF5 cannot map points that repeat or are out of order: " + selection);
+        }
+        if (starts.isEmpty() || !ordered[0] || (allowPoints && starts.size() == selection.elementCount())) {
             select(space, selection);
             return;
         }
@@ -171,7 +193,7 @@ public final class H5S {
         return slices.stream().mapToLong(part).toArray();
     }
 
-    /** Reads a space's selection. An unlimited slab comes out open-ended, or as long as can be if it has blocks. */
+    /** Reads a space's selection. An unlimited slab comes out open-ended. */
     public static Selection selection(Id space) {
         int type = check(LibHdf5.H5Sget_select_type(space.value()));
         if (type == LibHdf5.H5S_SEL_ALL()) {
@@ -202,15 +224,12 @@ public final class H5S {
     }
 
     private static Slice slice(long start, long stride, long count, long block) {
-        if (block == UNLIMITED || (count == UNLIMITED && block == stride)) {
+        if (block == UNLIMITED) {
             return Slice.from(start);
         }
-        if (count != UNLIMITED) {
-            return Slice.of(start, Math.max(1, stride), count, block);
-        }
-        return block == 1
-                ? Slice.from(start).step(stride)
-                : Slice.of(start, stride, (Long.MAX_VALUE - start - block) / stride, block);
+        return count == UNLIMITED
+                ? Slice.blocksFrom(start, stride, block)
+                : Slice.of(start, Math.max(1, stride), count, block);
     }
 
     private static Selection blocks(Id space, int rank) {

@@ -160,7 +160,7 @@ public final class Strides {
         return new MemorySlab(extents, steps);
     }
 
-    private static long gcd(long a, long b) {
+    public static long gcd(long a, long b) {
         return b == 0 ? a : gcd(b, a % b);
     }
 }

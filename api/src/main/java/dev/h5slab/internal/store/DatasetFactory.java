@@ -4,6 +4,7 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.codec.Codecs;
 import dev.h5slab.internal.codec.Pipeline;
 import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.OpenFile;
 import dev.h5slab.internal.file.link.Edits;
 import dev.h5slab.internal.file.link.Paths;
 import dev.h5slab.internal.lib.CreationList;
@@ -45,10 +46,12 @@ public final class DatasetFactory {
             Pointer.Wrapper wrapper) {
         group.checkWritable();
         Shape maxShape = given.maxShapeFor(shape);
-        Storage storage = settle(given, type, shape, maxShape);
+        Storage storage = given.layout() == Storage.Layout.VIRTUAL
+                ? VirtualSources.settle(fileOf(group, path), given, shape, maxShape)
+                : settle(given, type, shape, maxShape);
         try (var references = new References(group, wrapper);
                 var encoder = new Encoder(references, Overflow.THROW)) {
-            MemorySegment fill = storage.fill()
+            MemorySegment fill = given.fill()
                     .map(value -> encoder.encode(type, List.of(value), 1))
                     .orElse(null);
             return group.locked(() -> {
@@ -78,6 +81,18 @@ public final class DatasetFactory {
         } catch (Hdf5Exception failure) {
             throw group.located(failure);
         }
+    }
+
+    /** The file that will hold a new path, which an external link on the way may make another. */
+    public static OpenFile fileOf(ObjectHandle group, String path) {
+        for (int slash = path.lastIndexOf('/'); slash > 0; slash = path.lastIndexOf('/', slash - 1)) {
+            String above = path.substring(0, slash);
+            ObjectHandle parent = group.<@Nullable ObjectHandle>locked(() -> Paths.find(group, above));
+            if (parent != null) {
+                return parent.file();
+            }
+        }
+        return group.file();
     }
 
     private static Storage settle(Storage storage, Datatype type, Shape shape, Shape maxShape) {

@@ -13,9 +13,12 @@ import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.H5Z;
 import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.TypeReader;
+import dev.h5slab.internal.virtual.LayoutBuilder;
+import dev.h5slab.internal.virtual.VirtualLayout;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Filter;
 import dev.h5slab.storage.Storage;
+import dev.h5slab.storage.VirtualSource;
 import dev.h5slab.type.Datatype;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -31,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param mayLeaveHoles whether libhdf5 leaves the buffer as it was for unwritten elements
  * @param pipeline null unless the chunks can be decoded here
  * @param offset where contiguous data starts in a file that can be mapped, or -1
- * @param sources null unless the dataset is virtual
+ * @param virtual the mappings of a virtual dataset, as its sources were when it was last refreshed
  */
 public record DatasetInfo(
         Datatype type,
@@ -44,7 +47,7 @@ public record DatasetInfo(
         H5D.ChunkIndex chunkIndex,
         @Nullable Pipeline pipeline,
         long offset,
-        @Nullable VirtualSources sources) {
+        @Nullable VirtualLayout virtual) {
 
     static DatasetInfo load(ObjectHandle handle) {
         try (Id list = H5D.creationList(handle.open().id())) {
@@ -53,10 +56,6 @@ public record DatasetInfo(
                 handle.expectExternalFiles();
             }
 
-            VirtualSources sources = storage.layout() == Storage.Layout.VIRTUAL ? new VirtualSources(storage) : null;
-            if (sources != null && sources.decideShape()) {
-                sources.missing(handle);
-            }
             OpenObject object = handle.open();
             Datatype type = TypeReader.read(object.type());
             boolean hasFill = CreationList.hasFill(list);
@@ -67,7 +66,12 @@ public record DatasetInfo(
             }
             boolean mappable = storage.layout() == Storage.Layout.CONTIGUOUS
                     && !handle.file().isBeingWritten();
-            try (Id space = H5D.space(object.id())) {
+            // libhdf5 would open the sources of unlimited mappings if it were asked for the dataset's space.
+            boolean unlimited = false;
+            for (VirtualSource source : storage.virtualSources()) {
+                unlimited |= LayoutBuilder.unlimitedAxis(source.target()) >= 0;
+            }
+            try (Id space = unlimited ? CreationList.virtualSpace(list) : H5D.space(object.id())) {
                 return new DatasetInfo(
                         type,
                         H5S.shape(space),
@@ -75,11 +79,11 @@ public record DatasetInfo(
                         storage,
                         hasFill,
                         fill,
-                        sources != null || CreationList.neverFills(list),
+                        CreationList.neverFills(list),
                         storage.layout() == Storage.Layout.CHUNKED ? H5D.chunkIndex(object.id()) : H5D.ChunkIndex.OTHER,
                         pipeline(storage, type, list),
                         mappable ? H5D.offset(object.id()) : -1,
-                        sources);
+                        null);
             }
         }
     }
@@ -102,7 +106,22 @@ public record DatasetInfo(
 
     public DatasetInfo withShape(Shape resized) {
         return new DatasetInfo(
-                type, resized, maxShape, storage, hasFill, fill, mayLeaveHoles, chunkIndex, pipeline, offset, sources);
+                type, resized, maxShape, storage, hasFill, fill, mayLeaveHoles, chunkIndex, pipeline, offset, virtual);
+    }
+
+    DatasetInfo withLayout(VirtualLayout layout) {
+        return new DatasetInfo(
+                type,
+                layout.shape(),
+                maxShape,
+                storage,
+                hasFill,
+                fill,
+                mayLeaveHoles,
+                chunkIndex,
+                pipeline,
+                offset,
+                layout);
     }
 
     /** The lengths of a chunk, or else ones. */
@@ -132,11 +151,10 @@ public record DatasetInfo(
         }
     }
 
-    /** Checks all that libhdf5 is about to rely on: filters, external files and virtual sources. */
+    /** Checks all that libhdf5 is about to rely on: filters and external files. */
     void checkLibraryCanMove(ObjectHandle handle, boolean writing) {
         if ((!writing || pipeline != null || storage.filters().isEmpty())
-                && storage.externalFiles().isEmpty()
-                && sources == null) {
+                && storage.externalFiles().isEmpty()) {
             return;
         }
         handle.run(object -> {
@@ -145,9 +163,6 @@ public record DatasetInfo(
             }
             if (!storage.externalFiles().isEmpty()) {
                 checkExternalFiles(handle.file().origin(), object, writing);
-            }
-            if (sources != null) {
-                sources.checkUsable(handle, writing);
             }
         });
     }

@@ -2,6 +2,7 @@ package dev.h5slab.internal.store;
 
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.ObjectState;
+import dev.h5slab.internal.virtual.VirtualLayout;
 import dev.h5slab.space.Shape;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,6 +16,10 @@ final class DatasetState implements ObjectState.Extension {
     final Set<Shape> soundChunks = ConcurrentHashMap.newKeySet();
 
     volatile @Nullable DatasetInfo info;
+    /** A virtual dataset's layout, which outlives a refresh so that the next need not start from nothing. */
+    volatile @Nullable VirtualLayout lastLayout;
+    /** When it was last refreshed, counted in the refreshes of all datasets. */
+    volatile long refreshed;
     /** Set once a contiguous dataset is known to have its space in the file. */
     volatile boolean allocated;
 

@@ -16,8 +16,13 @@ import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.Library;
 import dev.h5slab.internal.value.ReferenceCodec;
 import dev.h5slab.space.Selection;
-import dev.h5slab.storage.Storage;
+import dev.h5slab.space.Shape;
+import dev.h5slab.type.ArrayType;
+import dev.h5slab.type.AtomicType;
+import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.Datatype;
 import dev.h5slab.type.ReferenceType;
+import dev.h5slab.type.SequenceType;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -65,6 +70,16 @@ public final class References implements ReferenceCodec, AutoCloseable {
         }
     }
 
+    /** Tells whether a type holds a reference at any depth. */
+    public static boolean areIn(Datatype type) {
+        return switch (type) {
+            case CompoundType compound -> compound.members().stream().anyMatch(member -> areIn(member.type()));
+            case ArrayType array -> areIn(array.element());
+            case SequenceType sequence -> areIn(sequence.element());
+            case AtomicType atomic -> atomic instanceof ReferenceType;
+        };
+    }
+
     static boolean isNull(MemorySegment slot) {
         return slot.mismatch(MemorySegment.ofArray(new byte[(int) slot.byteSize()])) < 0;
     }
@@ -93,12 +108,22 @@ public final class References implements ReferenceCodec, AutoCloseable {
         try (Id dataset = H5R.regionDataset(file.id(), slot);
                 Id list = H5D.creationList(dataset.value())) {
             long address = H5O.info(dataset.value(), ".").address();
-            if (CreationList.storage(list).layout() == Storage.Layout.VIRTUAL) {
-                new StoredDataset(file.objectAt(address))
-                        .info(); // vets the sources that libhdf5 may open for the shape
-            }
+            // libhdf5 opens the sources of unlimited mappings here, and keeps them. So they are vetted, and let go.
+            ObjectHandle virtual = CreationList.isVirtual(list) ? file.objectAt(address) : null;
+            Shape known =
+                    virtual == null ? null : new StoredDataset(virtual).info().shape();
             try (Id space = H5R.region(file.id(), slot)) {
-                return new Pointer(file, address, null, H5S.selection(space).within(H5S.shape(space)), null, null);
+                return new Pointer(
+                        file,
+                        address,
+                        null,
+                        H5S.selection(space).within(known != null ? known : H5S.shape(space)),
+                        null,
+                        null);
+            } finally {
+                if (virtual != null) {
+                    virtual.release();
+                }
             }
         }
     }

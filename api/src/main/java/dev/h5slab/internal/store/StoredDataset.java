@@ -2,6 +2,7 @@ package dev.h5slab.internal.store;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.ObjectState;
 import dev.h5slab.internal.file.OpenObject;
 import dev.h5slab.internal.file.disk.Mapping;
 import dev.h5slab.internal.lib.CreationList;
@@ -13,11 +14,16 @@ import dev.h5slab.internal.lib.Library;
 import dev.h5slab.internal.lib.TypeWriter;
 import dev.h5slab.internal.memory.Buffer;
 import dev.h5slab.internal.value.Decoder;
+import dev.h5slab.internal.virtual.LayoutBuilder;
+import dev.h5slab.internal.virtual.VirtualLayout;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Storage;
+import dev.h5slab.storage.VirtualSource;
 import dev.h5slab.type.Datatype;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -26,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A dataset as its file holds it: its description, its lock, and the one place through which it is changed. */
 public final class StoredDataset {
+    private static final AtomicLong REFRESHES = new AtomicLong();
+
     final DatasetState state;
     private final ObjectHandle handle;
 
@@ -40,15 +48,39 @@ public final class StoredDataset {
 
     /** The description, cached until the dataset is resized or refreshed. */
     public DatasetInfo info() {
+        return info(List.of());
+    }
+
+    /** Takes the virtual datasets that are asking, since their sources may lead back to them. */
+    DatasetInfo info(List<ObjectState> virtuals) {
         handle.check();
         DatasetInfo cached = state.info;
+        VirtualLayout layout = cached == null ? null : cached.virtual();
         return cached != null
+                        && (layout == null
+                                || layout.gap() == handle.file().options().sourceGap())
                 ? cached
-                : handle.locked(() -> {
-                    DatasetInfo loaded = DatasetInfo.load(handle);
-                    state.info = loaded;
-                    return loaded;
-                });
+                : load(virtuals);
+    }
+
+    private DatasetInfo load(List<ObjectState> virtuals) {
+        DatasetInfo declared = handle.locked(() -> {
+            DatasetInfo loaded = DatasetInfo.load(handle);
+            state.info = loaded.storage().layout() == Storage.Layout.VIRTUAL ? null : loaded;
+            return loaded;
+        });
+        if (declared.storage().layout() != Storage.Layout.VIRTUAL) {
+            return declared;
+        }
+        try {
+            // Outside the lock, since there may be thousands of files to open.
+            DatasetInfo settled = declared.withLayout(new VirtualSources(this, virtuals).layout(declared));
+            state.lastLayout = settled.virtual();
+            state.info = settled;
+            return settled;
+        } catch (Hdf5Exception failure) {
+            throw handle.located(failure);
+        }
     }
 
     /**
@@ -125,6 +157,12 @@ public final class StoredDataset {
             throw new IllegalArgumentException("The shape " + shape + " does not fit the maximum shape " + max
                     + ", which Storage.unlimited or withMaxShape sets at creation");
         }
+        for (VirtualSource source : info.storage().virtualSources()) {
+            int axis = LayoutBuilder.unlimitedAxis(source.target());
+            if (axis >= 0 && shape.length(axis) != info.shape().length(axis)) {
+                throw new IllegalArgumentException("The sources decide the length of axis " + axis + "; resize those");
+            }
+        }
         // libhdf5 would free the chunk and keep its address, which a later dataset then shares.
         if (info.chunkIndex() == H5D.ChunkIndex.SINGLE && shape.elementCount() == 0 && storedBytes() > 0) {
             throw handle.located(new Hdf5Exception(
@@ -142,6 +180,9 @@ public final class StoredDataset {
             H5D.resize(object.id(), shape);
             if (before.storage().layout() == Storage.Layout.CHUNKED) {
                 state.info = before.withShape(shape);
+            } else {
+                // Only then does the creation list show the new shape.
+                handle.release();
             }
         });
     }
@@ -168,15 +209,37 @@ public final class StoredDataset {
         }));
     }
 
+    /** If a virtual dataset's sources cannot be read just now, it throws and keeps its shape. */
     public void refresh() {
+        DatasetInfo before = state.info;
+        reread();
+        if (before != null && before.virtual() != null) {
+            try {
+                info();
+            } catch (Hdf5Exception failure) {
+                state.info = before;
+                throw failure;
+            }
+        }
+    }
+
+    private void reread() {
         exclusively(() -> handle.locked(() -> {
             handle.release();
             handle.state().forget();
             if (!H5F.isOpenForWriting(handle.file().id())) {
                 H5D.refresh(handle.open().id());
             }
+            state.refreshed = REFRESHES.incrementAndGet();
             return state;
         }));
+    }
+
+    /** A source is refreshed when it is first used after its virtual dataset was, so unused ones cost nothing. */
+    void catchUpWith(StoredDataset virtual) {
+        if (state.refreshed < virtual.state.refreshed && Library.holdCount() == 0) {
+            reread();
+        }
     }
 
     /** Lends the fill value, or else zeros, as one element of the stored type or of a part of it. */

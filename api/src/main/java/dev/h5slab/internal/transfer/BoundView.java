@@ -1,5 +1,6 @@
 package dev.h5slab.internal.transfer;
 
+import dev.h5slab.internal.convert.Conversion;
 import dev.h5slab.internal.convert.Projection;
 import dev.h5slab.internal.grid.Region;
 import dev.h5slab.internal.lib.Pointers;
@@ -8,6 +9,7 @@ import dev.h5slab.internal.store.MappedElements;
 import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.Overflow;
+import dev.h5slab.type.VariableStringType;
 import dev.h5slab.view.View;
 import java.lang.foreign.MemorySegment;
 
@@ -81,11 +83,15 @@ final class BoundView extends Operand {
 
     @Override
     BoundView forSource(Placement part, Request virtual, StoredDataset source, Datatype sourceType) {
-        if (sourceType.equals(virtual.bufferType)) {
+        if (sourceType.equals(virtual.bufferType)
+                || (sourceType instanceof VariableStringType && type instanceof VariableStringType)) {
             return new BoundView(segment, part, type, conversion, writing);
         }
         // Members that the view does not name need not convert, nor even exist.
         Datatype between = Projection.viewable(virtual.bufferType, type);
+        if (writing && !Conversion.writing(type, between, Overflow.THROW).setsEveryMember()) {
+            throw new IllegalArgumentException("a part of " + between + " cannot be converted alone");
+        }
         ConversionChain longer = conversion.then(between, sourceType, virtual.options.overflow());
         return new BoundView(segment, part, type, longer, writing);
     }

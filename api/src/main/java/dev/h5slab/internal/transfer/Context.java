@@ -1,7 +1,9 @@
 package dev.h5slab.internal.transfer;
 
 import dev.h5slab.internal.exec.Scheduler;
+import dev.h5slab.internal.file.ObjectState;
 import dev.h5slab.storage.TransferOptions;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,18 +12,24 @@ import org.jspecify.annotations.Nullable;
  * @param scheduler shared with the scan, the appender or the virtual dataset that the transfer is a part of
  * @param caller the thread whose interrupt ends the transfer, if anything does
  * @param listener null for a part, since the whole reports
+ * @param virtuals the virtual datasets that the transfer is a part of, outermost first
  */
-public record Context(Scheduler scheduler, @Nullable Thread caller, TransferOptions.@Nullable Progress listener) {
+public record Context(
+        Scheduler scheduler,
+        @Nullable Thread caller,
+        TransferOptions.@Nullable Progress listener,
+        List<ObjectState> virtuals) {
     /** The context of a user's own call. */
     public static Context of(TransferOptions options) {
         return new Context(
                 Scheduler.of(options),
                 Thread.currentThread(),
-                options.progress().orElse(null));
+                options.progress().orElse(null),
+                List.of());
     }
 
     /** The context of a part that is neither reported nor interrupted. */
     public static Context quiet(Scheduler scheduler) {
-        return new Context(scheduler, null, null);
+        return new Context(scheduler, null, null, List.of());
     }
 }

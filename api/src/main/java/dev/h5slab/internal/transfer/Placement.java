@@ -1,8 +1,10 @@
 package dev.h5slab.internal.transfer;
 
 import dev.h5slab.internal.grid.Region;
+import dev.h5slab.internal.virtual.Part;
 import dev.h5slab.space.Shape;
 import dev.h5slab.view.View;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,18 @@ record Placement(long origin, long[] strides, long[] indexStrides) {
             next++;
         }
         return next == given.length && !shape.isNull() ? new Placement(view.origin(), aligned) : null;
+    }
+
+    /** Returns the place of the elements that one source of a virtual dataset supplies. */
+    Placement of(Part part) {
+        long[] first = part.first();
+        long[] along = new long[part.axes().length];
+        if (first == null) {
+            along[along.length - 1] = indexStrides[indexStrides.length - 1];
+            return new Placement(origin, along, indexStrides);
+        }
+        Arrays.setAll(along, axis -> part.axes()[axis] < 0 ? 0 : strides[part.axes()[axis]] * part.steps()[axis]);
+        return new Placement(offsetOf(first), along);
     }
 
     long offsetOf(Region region) {

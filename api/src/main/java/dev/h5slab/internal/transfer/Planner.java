@@ -17,11 +17,14 @@ final class Planner {
 
     private Planner() {}
 
-    static Plan plan(Request request) {
+    static Plan plan(Request request, Context context) {
         if (request.footprint.elementCount() == 0) {
             return new Plan(Route.STAGED, "nothing is selected");
         }
-        if (!request.bufferType.isViewable() || request.operands.getFirst() instanceof BoundValues) {
+        if (request.info.virtual() != null) {
+            return new VirtualRoute(request, context).plan();
+        }
+        if (!request.bufferType.isViewable() || request.isOfValues()) {
             return new Plan(Route.STAGED, "the elements are Java values");
         }
         Route forced = request.options.route().orElse(null);

@@ -93,6 +93,10 @@ final class Request {
         return merged;
     }
 
+    boolean isOfValues() {
+        return operands.getFirst() instanceof BoundValues;
+    }
+
     long bytes() {
         return footprint.elementCount() * bufferType.size();
     }

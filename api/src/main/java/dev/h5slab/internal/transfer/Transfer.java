@@ -73,13 +73,39 @@ final class Transfer {
         route.run(new Transfer(request, context, null));
     }
 
+    /** Throws as a write would before it stores anything. */
+    static void check(StoredDataset dataset, Context context, Supplier<Request> request) {
+        try (var _ = dataset.handle().file().pin()) {
+            dataset.checkWritable();
+            var transfer = new Transfer(request.get(), context, null);
+            transfer.checkWrite(transfer.route());
+        } catch (Hdf5Exception failure) {
+            throw dataset.handle().located(failure);
+        }
+    }
+
+    private TransferRoute route() {
+        return request.info.virtual() != null
+                ? new VirtualRoute(request, context)
+                : TransferRoute.of(Planner.plan(request, context).route());
+    }
+
+    private void checkWrite(TransferRoute route) {
+        checkValues();
+        route.checkWrite();
+    }
+
     private void run() {
-        TransferRoute route = TransferRoute.of(Planner.plan(request).route());
+        if (request.info.virtual() != null) {
+            // Its elements are its sources', each of which has a lock of its own.
+            unlock();
+        }
+        TransferRoute route = route();
         if (request.footprint.elementCount() == 0) {
             return;
         }
         if (request.writing) {
-            checkValues();
+            checkWrite(route);
             FirstWrite.guard(request.dataset, request.replacesAll() && !progress.hasListener(), () -> route.run(this));
         } else {
             route.run(this);
@@ -146,15 +172,19 @@ final class Transfer {
         return operands;
     }
 
+    private void unlock() {
+        if (lock != null) {
+            lock.unlock();
+            lock = null;
+        }
+    }
+
     /** The listener may do anything, so all that the request was checked against is checked again afterwards. */
     private void reportUnlocked() {
-        Lock held = lock;
-        lock = null;
-        if (held != null) {
-            held.unlock();
-        }
+        boolean held = lock != null;
+        unlock();
         progress.report();
-        lock = held == null ? null : request.dataset.lock(request.writing);
+        lock = held ? request.dataset.lock(request.writing) : null;
         Shape now = request.dataset.info().shape();
         if (!now.equals(shape)) {
             try {

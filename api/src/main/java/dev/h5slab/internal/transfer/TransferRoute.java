@@ -18,6 +18,9 @@ interface TransferRoute {
     @Nullable
     String obstacle(Request request);
 
+    /** Throws if a write would fail for a reason that only this route knows. */
+    default void checkWrite() {}
+
     /** Cuts the transfer's request into pieces, and has the transfer move them. */
     void run(Transfer transfer);
 }

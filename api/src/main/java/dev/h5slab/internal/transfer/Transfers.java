@@ -51,7 +51,8 @@ public final class Transfers {
     public static Plan plan(
             StoredDataset dataset, Selection selection, View view, TransferOptions options, boolean writing) {
         try (var _ = dataset.handle().file().pin()) {
-            return Planner.plan(Request.ofViews(dataset, selection, List.of(view), options, writing));
+            return Planner.plan(
+                    Request.ofViews(dataset, selection, List.of(view), options, writing), Context.of(options));
         }
     }
 

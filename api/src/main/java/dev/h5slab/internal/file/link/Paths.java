@@ -42,7 +42,7 @@ public final class Paths {
     private static final int NAMES_IN_MESSAGE = 10;
 
     private final boolean required;
-    private boolean forLibrary;
+    private boolean forSource;
     private int hops;
 
     private Paths(boolean required) {
@@ -58,10 +58,10 @@ public final class Paths {
         return new Paths(false).follow(from, path);
     }
 
-    /** Finds a path that libhdf5 will follow too, and refuses it if libhdf5 might come to another file. */
-    public static @Nullable ObjectHandle findForLibrary(ObjectHandle from, String path) {
+    /** Finds a virtual dataset's source, which must not pass for missing if other readers would find it. */
+    public static @Nullable ObjectHandle findSource(ObjectHandle from, String path) {
         var paths = new Paths(false);
-        paths.forLibrary = true;
+        paths.forSource = true;
         return paths.follow(from, path);
     }
 
@@ -171,8 +171,8 @@ public final class Paths {
             case Link.Soft soft -> follow(group, soft.path());
             case Link.External external -> {
                 OpenFile file = group.file().linkedFile(external.file());
-                if (forLibrary) {
-                    checkNoDetour(external.file(), file != null);
+                if (forSource && file == null) {
+                    checkNoDetour(external.file());
                 }
                 yield file != null
                         ? follow(file.root(), external.path())
@@ -186,15 +186,15 @@ public final class Paths {
      * libhdf5 looks for a link's file under a prefix before it looks beside the link, and in the working directory
      * after.
      */
-    private static void checkNoDetour(String name, boolean foundBeside) {
+    private static void checkNoDetour(String name) {
         if (System.getenv("HDF5_EXT_PREFIX") != null) {
             throw new Hdf5Exception(
                     Hdf5Exception.Kind.FORBIDDEN,
-                    "HDF5_EXT_PREFIX sends libhdf5 to files that have not been checked; unset it");
+                    "The linked file " + name + " is missing, and h5slab does not look under HDF5_EXT_PREFIX");
         }
         Path given = FileNames.toPath(name);
         Path relative = given.isAbsolute() && given.getFileName() != null ? given.getFileName() : given;
-        if (!foundBeside && Files.exists(relative)) {
+        if (Files.exists(relative)) {
             throw new Hdf5Exception(
                     Hdf5Exception.Kind.FORBIDDEN,
                     "The linked file " + name + " is missing, and libhdf5 would take " + relative.toAbsolutePath()
