@@ -36,6 +36,19 @@
       <version>${arrow.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- These two are for the guide's recipe. -->
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-c-data</artifactId>
+      <version>${arrow.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>1.5.6.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

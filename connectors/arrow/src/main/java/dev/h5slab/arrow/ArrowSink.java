@@ -2,10 +2,12 @@ package dev.h5slab.arrow;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.h5slab.Dataset;
 import dev.h5slab.Group;
 import dev.h5slab.Node;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Storage;
+import dev.h5slab.type.LogicalType;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ import org.apache.arrow.vector.dictionary.DictionaryEncoder;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
@@ -48,11 +51,18 @@ public final class ArrowSink {
      * Returns the sink for a new, empty compound dataset with a member for each field.
      *
      * @param storage chunked storage, whose first axis is made unlimited
-     * @throws IllegalArgumentException if HDF5 has no type for a field, as for a timestamp or a map
+     * @throws IllegalArgumentException if HDF5 has no type for a field, as for a map
      */
     public static ArrowSink create(Group parent, String path, Schema schema, Storage storage) {
-        return of(
-                parent.createDataset(path, Fields.compound(schema.getFields(), ""), Shape.of(0), storage.unlimited(0)));
+        return create(parent, path, schema, storage, ColumnOptions.defaults());
+    }
+
+    /** Returns the sink for a new, empty compound dataset whose columns may have nulls or text of a fixed length. */
+    public static ArrowSink create(Group parent, String path, Schema schema, Storage storage, ColumnOptions options) {
+        LogicalType row = StoredTypes.of(schema.getFields(), options);
+        Dataset dataset = parent.createDataset(path, row.stored(), Shape.of(0), storage.unlimited(0));
+        dataset.setLogicalType(row);
+        return of(dataset);
     }
 
     /**
@@ -60,15 +70,25 @@ public final class ArrowSink {
      * the type of its values. No batch is read.
      */
     public static ArrowSink create(Group parent, String path, ArrowReader batches, Storage storage) throws IOException {
+        return create(parent, path, batches, storage, ColumnOptions.defaults());
+    }
+
+    /** Returns the sink for a new, empty compound dataset that fits a reader's batches, with column options. */
+    public static ArrowSink create(
+            Group parent, String path, ArrowReader batches, Storage storage, ColumnOptions options) throws IOException {
         var fields = new ArrayList<Field>();
         for (Field field : batches.getVectorSchemaRoot().getSchema().getFields()) {
             DictionaryEncoding encoding = field.getDictionary();
             Field values = encoding == null
                     ? field
                     : batches.lookup(encoding.getId()).getVector().getField();
-            fields.add(new Field(field.getName(), values.getFieldType(), values.getChildren()));
+            boolean nullable = field.isNullable()
+                    || (encoding != null
+                            && batches.lookup(encoding.getId()).getVector().getNullCount() > 0);
+            var type = new FieldType(nullable, values.getType(), values.getDictionary(), values.getMetadata());
+            fields.add(new Field(field.getName(), type, values.getChildren()));
         }
-        return create(parent, path, new Schema(fields), storage);
+        return create(parent, path, new Schema(fields), storage, options);
     }
 
     /**
@@ -84,7 +104,7 @@ public final class ArrowSink {
     /**
      * Appends a batch, whose columns meet the table's by name. If that fails, the table keeps its length.
      *
-     * @throws IllegalArgumentException if the columns differ from the table's, or there is a null with no substitute
+     * @throws IllegalArgumentException if the columns are not the table's, or a null has no room and no substitute
      */
     public void append(VectorSchemaRoot batch) {
         append(names(batch), batch.getFieldVectors(), batch.getRowCount());
@@ -117,7 +137,7 @@ public final class ArrowSink {
     }
 
     private void append(List<String> names, List<FieldVector> vectors, int rows) {
-        List<Column> columns = Columns.of(table, null);
+        List<Column> columns = Columns.besideSubgroups(table);
         List<String> stored = columns.stream().map(Column::name).toList();
         if (names.size() != stored.size() || !names.containsAll(stored)) {
             throw new IllegalArgumentException(

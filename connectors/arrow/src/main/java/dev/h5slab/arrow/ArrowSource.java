@@ -4,17 +4,23 @@ import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.Node;
 import dev.h5slab.space.Slice;
+import dev.h5slab.table.Condition;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A table to read as Arrow batches. Immutable. The table is a compound dataset, whose members are the columns; any
  * other dataset, as one column with the dataset's name; or a group, whose equally long datasets are the columns. Each
- * index of the first axis is a row, and further axes are fixed-size lists.
+ * index of the first axis is a row, and further axes are fixed-size lists. AnnData's categorical and nullable subgroups
+ * are columns too, and any other subgroup is an error unless columns are chosen.
  *
  * {@snippet :
  * try (ArrowReader reader = ArrowSource.of(file.dataset("/T/CON")).withColumns("price").open(allocator)) {
@@ -36,25 +42,35 @@ public final class ArrowSource {
     private final @Nullable Schema requested;
     private final Slice rows;
     private final int batchRows;
+    private final List<RowCondition> conditions;
+    private final boolean dictionaries;
 
     private ArrowSource(
-            Node table, @Nullable List<String> names, @Nullable Schema requested, Slice rows, int batchRows) {
+            Node table,
+            @Nullable List<String> names,
+            @Nullable Schema requested,
+            Slice rows,
+            int batchRows,
+            List<RowCondition> conditions,
+            boolean dictionaries) {
         this.table = table;
         this.names = names;
         this.requested = requested;
         this.rows = rows;
         this.batchRows = batchRows;
+        this.conditions = conditions;
+        this.dictionaries = dictionaries;
     }
 
     /** Returns the source of all rows and columns of a dataset or group. Its file must stay open while it is used. */
     public static ArrowSource of(Node table) {
-        return new ArrowSource(requireNonNull(table), null, null, Slice.all(), 0);
+        return new ArrowSource(requireNonNull(table), null, null, Slice.all(), 0, List.of(), false);
     }
 
     /** Returns this source with only these columns, in this order. It replaces earlier columns or a schema. */
     public ArrowSource withColumns(String... columns) {
         Columns.checkDistinct(List.of(columns));
-        return new ArrowSource(table, List.of(columns), null, rows, batchRows);
+        return new ArrowSource(table, List.of(columns), null, rows, batchRows, conditions, dictionaries);
     }
 
     /**
@@ -64,12 +80,12 @@ public final class ArrowSource {
     public ArrowSource withSchema(Schema schema) {
         List<String> columns = schema.getFields().stream().map(Field::getName).toList();
         Columns.checkDistinct(columns);
-        return new ArrowSource(table, columns, schema, rows, batchRows);
+        return new ArrowSource(table, columns, schema, rows, batchRows, conditions, dictionaries);
     }
 
     /** Returns this source with only the rows from {@code start} up to {@code end}, counted from the table's first. */
     public ArrowSource withRows(long start, long end) {
-        return new ArrowSource(table, names, requested, Slice.range(start, end), batchRows);
+        return new ArrowSource(table, names, requested, Slice.range(start, end), batchRows, conditions, dictionaries);
     }
 
     /** Returns this source with batches of at most so many rows. By default they are whole chunks, about 1 MiB. */
@@ -77,7 +93,41 @@ public final class ArrowSource {
         if (count < 1) {
             throw new IllegalArgumentException("A batch needs at least one row, not " + count);
         }
-        return new ArrowSource(table, names, requested, rows, count);
+        return new ArrowSource(table, names, requested, rows, count, conditions, dictionaries);
+    }
+
+    /**
+     * Returns this source with only the rows that match a condition on its dataset, as well as any earlier ones. The
+     * condition may name columns that are not read.
+     *
+     * @throws IllegalArgumentException if the table is a group, or the condition does not suit the dataset
+     */
+    public ArrowSource where(Condition condition) {
+        return and(RowCondition.onRows(table, condition));
+    }
+
+    /**
+     * Returns this source with only the rows that match a condition on one dataset of its group, as well as any earlier
+     * ones. There, {@code Condition.column()} with no name is the column's value.
+     *
+     * @throws IllegalArgumentException if the column is not a dataset of its own, or the condition does not suit it
+     */
+    public ArrowSource where(String column, Condition condition) {
+        return and(RowCondition.onColumn(table, column, condition));
+    }
+
+    private ArrowSource and(RowCondition condition) {
+        List<RowCondition> all =
+                Stream.concat(conditions.stream(), Stream.of(condition)).toList();
+        return new ArrowSource(table, names, requested, rows, batchRows, all, dictionaries);
+    }
+
+    /**
+     * Returns this source with each column that is an enum or is categorical as 32-bit indexes into a dictionary, which
+     * the reader provides. A value that an enum has no name for is then an error.
+     */
+    public ArrowSource withDictionaries() {
+        return new ArrowSource(table, names, requested, rows, batchRows, conditions, true);
     }
 
     /** Returns the names of all the table's columns, whichever are chosen, and whether or not they can be read. */
@@ -91,16 +141,40 @@ public final class ArrowSource {
      * @throws IllegalArgumentException if a column is missing, differs in length, or cannot be read as an Arrow type
      */
     public Schema schema() {
-        return schema(columns());
+        Schema schema = schema(columns());
+        return new Schema(
+                schema.getFields().stream().map(ArrowSource::asIndexes).toList(), schema.getCustomMetadata());
+    }
+
+    private static Field asIndexes(Field field) {
+        DictionaryEncoding encoding = field.getDictionary();
+        return encoding == null
+                ? field
+                : new Field(
+                        field.getName(),
+                        new FieldType(field.isNullable(), encoding.getIndexType(), encoding, field.getMetadata()),
+                        null);
     }
 
     /**
-     * Returns the number of rows that a reader gives.
+     * Returns the number of rows that a reader gives. With a condition, this reads the columns that it names.
      *
      * @throws IndexOutOfBoundsException if the chosen rows pass the table's end
      */
     public long rowCount() {
-        return rows(columns()).length();
+        List<Column> columns = columns();
+        Slice range = rows(columns);
+        if (conditions.isEmpty()) {
+            return range.length();
+        }
+        long count = 0;
+        long end = range.start() + range.length();
+        int step = defaultBatchRows(columns);
+        for (long start = range.start(); start < end; start += step) {
+            count += RowCondition.match(conditions, start, (int) Math.min(step, end - start))
+                    .count();
+        }
+        return count;
     }
 
     /** Returns the rows in a chunk, the most of any column, or 1 without chunks. Split work at multiples of it. */
@@ -118,8 +192,7 @@ public final class ArrowSource {
         List<Column> columns = columns();
         Slice range = rows(columns);
         int size = batchRows > 0 ? batchRows : defaultBatchRows(columns);
-        return new BatchReader(
-                columns, schema(columns), range.start(), range.start() + range.length(), size, allocator);
+        return new BatchReader(columns, schema(columns), range, conditions, size, allocator);
     }
 
     private List<Column> columns() {
@@ -127,22 +200,32 @@ public final class ArrowSource {
     }
 
     private Schema schema(List<Column> columns) {
-        if (requested == null) {
-            return new Schema(columns.stream()
-                    .map(column -> Fields.of(column.name(), column.cell(), column.name()))
-                    .toList());
+        var fields = new ArrayList<Field>();
+        for (Column column : columns) {
+            Field field;
+            if (requested == null) {
+                field = Fields.of(column.name(), column.value(), column.name());
+            } else {
+                field = requested.getFields().get(fields.size());
+                Compatibility.READING.check(field, column.value(), column.name());
+            }
+            fields.add(dictionaries ? Codes.encode(field, column, fields.size()) : field);
         }
-        for (int i = 0; i < columns.size(); i++) {
-            Column column = columns.get(i);
-            Compatibility.READING.check(requested.getFields().get(i), column.cell(), column.name());
-        }
-        return requested;
+        return new Schema(fields, requested == null ? null : requested.getCustomMetadata());
     }
 
     private Slice rows(List<Column> columns) {
-        return rows.within((columns.isEmpty() ? Columns.of(table, null) : columns)
+        long length = (columns.isEmpty() ? Columns.besideSubgroups(table) : columns)
                 .getFirst()
-                .rowCount());
+                .rowCount();
+        for (RowCondition condition : conditions) {
+            if (condition.dataset().shape().length(0) != length) {
+                throw new IllegalArgumentException(
+                        "The condition tests " + condition.dataset().path() + ", which has "
+                                + condition.dataset().shape().length(0) + " rows, but the columns have " + length);
+            }
+        }
+        return rows.within(length);
     }
 
     private static long chunkRows(List<Column> columns) {
@@ -155,7 +238,7 @@ public final class ArrowSource {
 
     private static long rowBytes(List<Column> columns) {
         return columns.stream()
-                .map(Column::cell)
+                .map(column -> column.value().stored())
                 .mapToLong(cell -> cell.size() + (cell.isViewable() ? 0 : VARIABLE_BYTES))
                 .sum();
     }

@@ -1,6 +1,7 @@
 package dev.h5slab.arrow;
 
 import dev.h5slab.Dataset;
+import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.space.Selection;
 import dev.h5slab.view.View;
 import java.lang.foreign.SegmentAllocator;
@@ -28,16 +29,26 @@ final class BatchWriter {
         if (column.dataset().shape().rank() == 0) {
             throw new IllegalArgumentException(column.dataset().path() + " has no axis to append along");
         }
+        if (!column.isWhole()) {
+            throw new IllegalArgumentException(
+                    "The column " + column.name() + " is in AnnData's encoding, which cannot be appended to");
+        }
         Compatibility.WRITING.check(vector.getField(), column.cell(), column.name());
         if (vector.getValueCount() < rows) {
             throw new IllegalArgumentException("The column " + column.name() + " has " + vector.getValueCount()
                     + " values, but its batch has " + rows + " rows");
         }
-        View view = VectorViews.of(column, vector, rows, scratch);
-        if (view != null) {
-            views.put(column, view);
-        } else {
-            values.put(column, new VectorValues(substitutes).of(column, vector, rows));
+        boolean substituted = vector.getNullCount() > 0 && substitutes.containsKey(column.name());
+        try {
+            View view = substituted ? null : VectorViews.of(column, vector, rows, scratch);
+            if (view != null) {
+                views.put(column, view);
+            } else {
+                values.put(column, new VectorValues(substitutes).of(column, vector, rows));
+            }
+        } catch (Hdf5Exception misfit) {
+            throw new Hdf5Exception(
+                    misfit.kind(), "The column " + column.name() + ": " + misfit.getMessage(), misfit.frames(), misfit);
         }
     }
 

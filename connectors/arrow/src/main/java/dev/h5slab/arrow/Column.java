@@ -6,6 +6,7 @@ import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.LogicalType;
 import dev.h5slab.view.View;
 import java.util.Arrays;
 import java.util.Collection;
@@ -16,10 +17,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * A member of a compound dataset, or a whole dataset, with one row for each index of the dataset's first axis.
  *
- * @param element the type of the member, or of the dataset
+ * @param type that of the member, or of the dataset
  * @param member whether the name is that of a member
+ * @param mask a dataset that is true in the rows that have no value
+ * @param categories the values that the dataset's numbers stand for
  */
-record Column(String name, Dataset dataset, Datatype element, boolean member) {
+record Column(
+        String name,
+        Dataset dataset,
+        LogicalType type,
+        boolean member,
+        @Nullable Dataset mask,
+        @Nullable Categories categories) {
+    /** The values of a categorical column, by their codes. The code -1 stands for none. */
+    record Categories(Dataset values, boolean ordered) {}
+
+    static Column of(String name, Dataset dataset) {
+        return new Column(name, dataset, dataset.logicalType(), false, null, null);
+    }
+
     /** Hashes the name alone, which is unique in a table and far cheaper than the type. */
     @Override
     public int hashCode() {
@@ -29,6 +45,15 @@ record Column(String name, Dataset dataset, Datatype element, boolean member) {
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Column column && name.equals(column.name);
+    }
+
+    /** Tells whether the dataset alone gives the column's values. */
+    boolean isWhole() {
+        return mask == null && categories == null;
+    }
+
+    Datatype element() {
+        return type.stored();
     }
 
     long rowCount() {
@@ -41,13 +66,21 @@ record Column(String name, Dataset dataset, Datatype element, boolean member) {
         return dataset.shape().rank() > 1;
     }
 
-    /** Returns the type of one row's value, in which the dataset's further axes are an array. */
-    Datatype cell() {
+    /** Returns the type of one row of the dataset, in which its further axes are an array. */
+    LogicalType cell() {
         if (!hasFrames()) {
-            return element;
+            return type;
         }
         long[] lengths = dataset.shape().toArray();
-        return Datatype.array(element, Arrays.copyOfRange(lengths, 1, lengths.length));
+        return LogicalType.array(type, Arrays.copyOfRange(lengths, 1, lengths.length));
+    }
+
+    /** Returns the type of one row's value, once its mask or its categories have been applied. */
+    LogicalType value() {
+        if (categories != null) {
+            return categories.values().logicalType().nullable();
+        }
+        return mask == null ? cell() : cell().nullable();
     }
 
     /** Returns the shape of so many rows. */

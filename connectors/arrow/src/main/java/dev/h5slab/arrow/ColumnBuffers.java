@@ -3,13 +3,15 @@ package dev.h5slab.arrow;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
-import dev.h5slab.type.ArrayType;
-import dev.h5slab.type.Datatype;
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.type.LogicalType;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.function.IntToLongFunction;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
@@ -17,6 +19,7 @@ import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The nodes and buffers of one column of a batch, in the depth-first order of Arrow's format. Each batch gets new
@@ -26,6 +29,9 @@ final class ColumnBuffers implements AutoCloseable {
     private final BufferAllocator allocator;
     private final List<ArrowFieldNode> nodes = new ArrayList<>();
     private final List<ArrowBuf> buffers = new ArrayList<>();
+
+    /** The values of the next vector that are not null, or null for all. */
+    private @Nullable BitSet present;
 
     ColumnBuffers(BufferAllocator allocator) {
         this.allocator = allocator;
@@ -37,10 +43,36 @@ final class ColumnBuffers implements AutoCloseable {
         return MemorySegment.ofAddress(buffer.memoryAddress()).reinterpret(buffer.capacity());
     }
 
-    /** Starts a vector of so many values, none of them null. */
+    /** Says which values of the next vector, that of a field, are not null. Those said to be null before stay so. */
+    void present(Field field, long count, IntPredicate test) {
+        long[] words = new long[Math.ceilDiv(checkCount(count), Long.SIZE)];
+        for (int i = 0; i < count; i++) {
+            words[i / Long.SIZE] |= (isPresent(i) && test.test(i) ? 1L : 0L) << i;
+        }
+        present = BitSet.valueOf(words);
+        if (!field.isNullable() && present.cardinality() < count) {
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.CONVERSION,
+                    "The column " + field.getName() + " holds a null, but the schema says that it has none");
+        }
+    }
+
+    /** Tells whether a value of the next vector is not null. */
+    boolean isPresent(int index) {
+        return present == null || present.get(index);
+    }
+
+    /** Starts a vector of so many values. */
     void node(long count) {
-        nodes.add(new ArrowFieldNode(checkCount(count), 0));
-        buffers.add(allocator.getEmpty());
+        BitSet valid = present;
+        present = null;
+        long nulls = valid == null ? 0 : count - valid.cardinality();
+        nodes.add(new ArrowFieldNode(checkCount(count), nulls));
+        if (valid == null || nulls == 0) {
+            buffers.add(allocator.getEmpty());
+        } else {
+            buffer(Math.ceilDiv(count, Byte.SIZE)).fill((byte) 0).copyFrom(MemorySegment.ofArray(valid.toByteArray()));
+        }
     }
 
     /** Adds a buffer to the vector. Its content is undefined. */
@@ -76,16 +108,16 @@ final class ColumnBuffers implements AutoCloseable {
     }
 
     /** Adds a list for each array axis of so many values, and returns the field within them all. */
-    Field lists(Field field, Datatype type, long count) {
-        if (!(type instanceof ArrayType array)) {
+    Field lists(Field field, LogicalType type, long count) {
+        if (!Types.isArray(type)) {
             return field;
         }
-        long length = array.shape().length(0);
+        long length = Types.length(type);
         node(count);
         if (field.getType() instanceof ArrowType.List) {
             offsets(count, _ -> length);
         }
-        return lists(field.getChildren().getFirst(), Types.inner(array), count * length);
+        return lists(field.getChildren().getFirst(), Types.inner(type), count * length);
     }
 
     private static int checkCount(long count) {

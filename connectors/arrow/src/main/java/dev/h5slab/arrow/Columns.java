@@ -4,7 +4,7 @@ import dev.h5slab.Dataset;
 import dev.h5slab.Group;
 import dev.h5slab.Node;
 import dev.h5slab.storage.Link;
-import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.LogicalType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,14 +17,41 @@ final class Columns {
 
     /** Returns the named columns in that order, or all for null. They are checked to be equally long. */
     static List<Column> of(Node table, @Nullable List<String> names) {
-        List<Column> columns = switch (table) {
+        var strays = new ArrayList<String>();
+        List<Column> columns = find(table, names, strays);
+        for (String stray : strays) {
+            if (names == null || names.contains(stray)) {
+                throw new IllegalArgumentException("The subgroup \"" + stray + "\" of " + table.path()
+                        + " is no column. Choose columns among "
+                        + find(table, null, new ArrayList<>()).stream()
+                                .map(Column::name)
+                                .toList()
+                        + ", or read it as a table of its own");
+            }
+        }
+        return equallyLong(table, names == null ? columns : choose(table, columns, names));
+    }
+
+    /** Returns all the columns, whatever else a group holds. */
+    static List<Column> besideSubgroups(Node table) {
+        return equallyLong(table, find(table, null, new ArrayList<>()));
+    }
+
+    static List<String> names(Node table) {
+        return table instanceof Group group
+                ? links(group)
+                : of(table, null).stream().map(Column::name).toList();
+    }
+
+    private static List<Column> find(Node table, @Nullable List<String> names, List<String> strays) {
+        return switch (table) {
             case Dataset dataset -> ofDataset(dataset);
-            case Group group -> ofGroup(group, names);
+            case Group group -> ofGroup(group, names, strays);
             default -> throw new IllegalArgumentException(table.path() + " is neither a dataset nor a group");
         };
-        if (names != null) {
-            columns = choose(table, columns, names);
-        }
+    }
+
+    private static List<Column> equallyLong(Node table, List<Column> columns) {
         for (Column column : columns) {
             Column first = columns.getFirst();
             if (column.rowCount() != first.rowCount()) {
@@ -37,21 +64,32 @@ final class Columns {
     }
 
     private static List<Column> ofDataset(Dataset dataset) {
-        if (dataset.type() instanceof CompoundType compound) {
-            return compound.members().stream()
-                    .map(member -> new Column(member.name(), dataset, member.type(), true))
+        LogicalType type = dataset.logicalType();
+        if (type.kind() == LogicalType.Kind.COMPOUND) {
+            return type.names().stream()
+                    .map(name -> new Column(name, dataset, type.member(name), true, null, null))
                     .toList();
         }
-        return List.of(new Column(dataset.name(), dataset, dataset.type(), false));
+        return List.of(Column.of(dataset.name(), dataset));
     }
 
-    private static List<Column> ofGroup(Group group, @Nullable List<String> names) {
-        List<String> links = group.links().stream().map(Link::name).toList();
+    private static List<String> links(Group group) {
+        return group.links().stream()
+                .map(Link::name)
+                .filter(name -> !name.equals(AnnData.OLD_CATEGORIES))
+                .toList();
+    }
+
+    private static List<Column> ofGroup(Group group, @Nullable List<String> names, List<String> strays) {
+        List<String> links = links(group);
         // Links that were not asked for stay unfollowed, so a broken one can be left out.
         var columns = new ArrayList<Column>();
         for (String name : names != null && links.containsAll(names) ? names : links) {
-            if (group.node(name) instanceof Dataset dataset) {
-                columns.add(new Column(name, dataset, dataset.type(), false));
+            Node node = group.node(name);
+            if (node instanceof Dataset dataset) {
+                columns.add(AnnData.column(name, dataset, group));
+            } else if (node instanceof Group subgroup) {
+                AnnData.column(name, subgroup).ifPresentOrElse(columns::add, () -> strays.add(name));
             }
         }
         if (columns.isEmpty() && names == null) {
@@ -80,11 +118,5 @@ final class Columns {
         if (Set.copyOf(names).size() < names.size()) {
             throw new IllegalArgumentException("A column is named twice in " + names);
         }
-    }
-
-    static List<String> names(Node table) {
-        return table instanceof Group group
-                ? group.links().stream().map(Link::name).toList()
-                : of(table, null).stream().map(Column::name).toList();
     }
 }

@@ -8,6 +8,7 @@ import dev.h5slab.type.EnumType;
 import dev.h5slab.type.FixedStringType;
 import dev.h5slab.type.FloatType;
 import dev.h5slab.type.IntegerType;
+import dev.h5slab.type.LogicalType;
 import dev.h5slab.type.OpaqueType;
 import dev.h5slab.type.RawType;
 import dev.h5slab.type.SequenceType;
@@ -22,17 +23,19 @@ enum Compatibility {
     READING,
     WRITING;
 
-    void check(Field field, Datatype stored, String path) {
+    void check(Field field, LogicalType column, String path) {
         checkNotEncoded(field, path);
-        if (!fits(field.getType(), stored)) {
-            throw new IllegalArgumentException("The column " + path + " is stored as " + stored + ", so it cannot be "
+        LogicalType type =
+                Meanings.seenAs(field, column.kind() == LogicalType.Kind.NULLABLE ? column.element() : column);
+        boolean value = Meanings.isValue(type);
+        if (value ? !Meanings.fits(field, type, this == WRITING) : !fits(field.getType(), type.stored())) {
+            throw new IllegalArgumentException("The column " + path + " is stored as " + column + ", so it cannot be "
                     + (this == READING ? "read as " : "written from ") + field.getType());
         }
         if (field.getType() instanceof ArrowType.Struct) {
-            checkMembers(field.getChildren(), Types.struct(stored), path);
+            checkMembers(field.getChildren(), Types.struct(type), path);
         } else if (field.getType().isComplex()) {
-            Datatype item = stored instanceof ArrayType array ? Types.inner(array) : ((SequenceType) stored).element();
-            check(field.getChildren().getFirst(), item, path + "[]");
+            check(field.getChildren().getFirst(), Types.inner(type), path + "[]");
         }
     }
 
@@ -43,7 +46,7 @@ enum Compatibility {
         }
     }
 
-    private void checkMembers(List<Field> fields, CompoundType stored, String path) {
+    private void checkMembers(List<Field> fields, LogicalType stored, String path) {
         List<String> names = fields.stream().map(Field::getName).toList();
         Columns.checkDistinct(names);
         if (!stored.names().containsAll(names) || (this == WRITING && !names.containsAll(stored.names()))) {
@@ -51,7 +54,7 @@ enum Compatibility {
                     "The column " + path + " has the members " + stored.names() + ", not " + names);
         }
         for (Field field : fields) {
-            check(field, stored.member(field.getName()).type(), path + "." + field.getName());
+            check(field, stored.member(field.getName()), path + "." + field.getName());
         }
     }
 

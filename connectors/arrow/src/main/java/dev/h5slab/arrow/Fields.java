@@ -1,7 +1,5 @@
 package dev.h5slab.arrow;
 
-import dev.h5slab.space.Shape;
-import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.ComplexType;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
@@ -9,51 +7,47 @@ import dev.h5slab.type.EnumType;
 import dev.h5slab.type.FixedStringType;
 import dev.h5slab.type.FloatType;
 import dev.h5slab.type.IntegerType;
+import dev.h5slab.type.LogicalType;
 import dev.h5slab.type.OpaqueType;
 import dev.h5slab.type.RawType;
 import dev.h5slab.type.SequenceType;
 import dev.h5slab.type.VariableStringType;
 import java.util.List;
-import java.util.stream.LongStream;
+import java.util.Map;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 
-/** Chooses the Arrow field for an HDF5 type, and the HDF5 type for an Arrow field. */
+/** Chooses the Arrow field for a stored type. */
 final class Fields {
-    /** The digits of the largest unsigned 64-bit integer. */
-    private static final int UINT64_DIGITS = 20;
-
-    private static final int INT64_SAFE_DIGITS = 18;
-
     private Fields() {}
 
     /** Returns the field that holds a type; {@code path} names it in errors. */
-    static Field of(String name, Datatype type, String path) {
-        return switch (type) {
-            case ArrayType array ->
-                field(
-                        name,
-                        new ArrowType.FixedSizeList(
-                                Math.toIntExact(array.shape().length(0))),
-                        List.of(of("item", Types.inner(array), path)));
-            case SequenceType sequence
-            when !Types.isBlob(sequence) ->
-                field(name, ArrowType.List.INSTANCE, List.of(of("item", sequence.element(), path)));
-            case CompoundType _, ComplexType _ ->
-                field(
-                        name,
-                        ArrowType.Struct.INSTANCE,
-                        Types.struct(type).members().stream()
-                                .map(member -> of(member.name(), member.type(), path + "." + member.name()))
-                                .toList());
-            default -> field(name, leaf(type, path), List.of());
-        };
-    }
-
-    private static Field field(String name, ArrowType type, List<Field> children) {
-        return new Field(name, FieldType.notNullable(type), children);
+    static Field of(String name, LogicalType type, String path) {
+        boolean nullable = Meanings.isNullable(type);
+        LogicalType value = type.kind() == LogicalType.Kind.NULLABLE ? type.element() : type;
+        Datatype stored = value.stored();
+        List<Field> children = List.of();
+        ArrowType arrow;
+        if (Meanings.isValue(value)) {
+            arrow = Meanings.toArrow(value);
+        } else if (value.kind() == LogicalType.Kind.LIST && !(value.isPlain() && Types.isBlob(stored))) {
+            arrow = Types.isArray(value)
+                    ? new ArrowType.FixedSizeList(Math.toIntExact(Types.length(value)))
+                    : ArrowType.List.INSTANCE;
+            children = List.of(of("item", Types.inner(value), path));
+        } else if (stored instanceof CompoundType || stored instanceof ComplexType) {
+            LogicalType struct = Types.struct(value);
+            arrow = ArrowType.Struct.INSTANCE;
+            children = struct.names().stream()
+                    .map(member -> of(member, struct.member(member), path + "." + member))
+                    .toList();
+        } else {
+            arrow = leaf(stored, path);
+        }
+        Map<String, String> metadata = value.kind() == LogicalType.Kind.UUID ? Meanings.UUID_METADATA : Map.of();
+        return new Field(name, new FieldType(nullable, arrow, null, metadata), children);
     }
 
     private static ArrowType leaf(Datatype type, String path) {
@@ -83,52 +77,5 @@ final class Fields {
         }
         boolean single = plain.equals(Datatype.FLOAT32) || plain.equals(Datatype.BFLOAT16);
         return single ? FloatingPointPrecision.SINGLE : FloatingPointPrecision.DOUBLE;
-    }
-
-    /** Returns the compound that stores these fields; {@code prefix} goes before their names in errors. */
-    static CompoundType compound(List<Field> fields, String prefix) {
-        if (fields.isEmpty()) {
-            throw new IllegalArgumentException("HDF5 cannot store " + prefix + "{}, which has no fields");
-        }
-        CompoundType type = Datatype.compound();
-        for (Field field : fields) {
-            type = type.add(field.getName(), stored(field, prefix + field.getName()));
-        }
-        return type;
-    }
-
-    private static Datatype stored(Field field, String path) {
-        Compatibility.checkNotEncoded(field, path);
-        return switch (field.getType()) {
-            case ArrowType.Int integer -> IntegerType.of(integer.getBitWidth() / Byte.SIZE, integer.getIsSigned());
-            case ArrowType.FloatingPoint real -> Types.ofFloat(real);
-            case ArrowType.Decimal decimal
-            when decimal.getScale() == 0 && decimal.getPrecision() <= INT64_SAFE_DIGITS -> Datatype.INT64;
-            case ArrowType.Decimal decimal
-            when decimal.getScale() == 0 && decimal.getPrecision() == UINT64_DIGITS -> Datatype.UINT64;
-            case ArrowType.Bool _ -> Datatype.BOOL;
-            case ArrowType.Utf8 _, ArrowType.LargeUtf8 _, ArrowType.Utf8View _ -> Datatype.STRING;
-            case ArrowType.Binary _, ArrowType.LargeBinary _, ArrowType.BinaryView _ ->
-                Datatype.sequence(Datatype.UINT8);
-            case ArrowType.FixedSizeBinary bytes -> new OpaqueType(bytes.getByteWidth(), "");
-            case ArrowType.Struct _ -> compound(field.getChildren(), path + ".");
-            case ArrowType.List _, ArrowType.LargeList _ ->
-                Datatype.sequence(stored(field.getChildren().getFirst(), path));
-            case ArrowType.FixedSizeList list ->
-                array(stored(field.getChildren().getFirst(), path), list.getListSize());
-            default ->
-                throw new IllegalArgumentException("The column " + path + " holds " + field.getType()
-                        + ", which HDF5 has no type for; cast it to a number or to text");
-        };
-    }
-
-    private static ArrayType array(Datatype element, int length) {
-        if (element instanceof ArrayType(Datatype leaf, Shape shape)) {
-            return Datatype.array(
-                    leaf,
-                    LongStream.concat(LongStream.of(length), LongStream.of(shape.toArray()))
-                            .toArray());
-        }
-        return Datatype.array(element, length);
     }
 }

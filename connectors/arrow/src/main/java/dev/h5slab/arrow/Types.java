@@ -3,11 +3,11 @@ package dev.h5slab.arrow;
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.BitfieldType;
 import dev.h5slab.type.ComplexType;
-import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
 import dev.h5slab.type.FloatType;
 import dev.h5slab.type.IntegerType;
+import dev.h5slab.type.LogicalType;
 import dev.h5slab.type.SequenceType;
 import java.util.Arrays;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -17,17 +17,28 @@ import org.jspecify.annotations.Nullable;
 final class Types {
     private Types() {}
 
-    /** Returns what is left of an array without its first axis. */
-    static Datatype inner(ArrayType array) {
-        long[] lengths = array.shape().toArray();
+    /** Tells whether a type is a fixed-size list, which the array that stores a UUID is not. */
+    static boolean isArray(LogicalType type) {
+        return type.kind() == LogicalType.Kind.LIST && type.stored() instanceof ArrayType;
+    }
+
+    /** Returns the length of an array's first axis. */
+    static long length(LogicalType array) {
+        return ((ArrayType) array.stored()).shape().length(0);
+    }
+
+    /** Returns the items of a sequence, or what is left of an array without its first axis. */
+    static LogicalType inner(LogicalType list) {
+        long[] lengths =
+                list.stored() instanceof ArrayType array ? array.shape().toArray() : new long[1];
         return lengths.length == 1
-                ? array.element()
-                : Datatype.array(array.element(), Arrays.copyOfRange(lengths, 1, lengths.length));
+                ? list.element()
+                : LogicalType.array(list.element(), Arrays.copyOfRange(lengths, 1, lengths.length));
     }
 
     /** Returns the type within all arrays. */
-    static Datatype leaf(Datatype type) {
-        return type instanceof ArrayType array ? leaf(array.element()) : type;
+    static LogicalType leaf(LogicalType type) {
+        return isArray(type) ? leaf(type.element()) : type;
     }
 
     /** Returns the same arrays around another leaf. */
@@ -36,8 +47,8 @@ final class Types {
     }
 
     /** Returns the members of a compound or of a complex number. */
-    static CompoundType struct(Datatype type) {
-        return type instanceof ComplexType complex ? Datatype.complex(complex.part()) : (CompoundType) type;
+    static LogicalType struct(LogicalType type) {
+        return type.stored() instanceof ComplexType complex ? LogicalType.of(Datatype.complex(complex.part())) : type;
     }
 
     /** Returns the integer that a type stores, or null. */

@@ -14,6 +14,7 @@ import dev.h5slab.type.EnumType;
 import dev.h5slab.type.FixedStringType;
 import dev.h5slab.type.FloatType;
 import dev.h5slab.type.IntegerType;
+import dev.h5slab.type.LogicalType;
 import dev.h5slab.type.SequenceType;
 import dev.h5slab.type.VariableStringType;
 import dev.h5slab.view.View;
@@ -31,28 +32,57 @@ import org.apache.arrow.vector.types.pojo.Field;
 final class ValueDecoder {
     private final ColumnBuffers out;
     private final ViewDecoder views;
+    private final SegmentAllocator scratch;
 
     ValueDecoder(ColumnBuffers out, SegmentAllocator scratch) {
         this.out = out;
+        this.scratch = scratch;
         this.views = new ViewDecoder(out, scratch);
     }
 
+    /** Adds the vector of these values, with the lists for a type that is an array. */
+    void addAll(Field field, LogicalType type, List<?> values) {
+        add(out.lists(field, type, values.size()), type, values);
+    }
+
     /** Adds the vector of these values. The lists for a type that is an array have been added already. */
-    void add(Field field, Datatype type, List<?> values) {
-        switch (type) {
-            case ArrayType array -> add(field, array.element(), flatten(values));
-            case SequenceType sequence -> addSequences(field, sequence, values);
+    void add(Field field, LogicalType stored, List<?> values) {
+        LogicalType type = Meanings.seenAs(field, stored);
+        if (type.kind() == LogicalType.Kind.NULLABLE) {
+            List<?> flags = members(values, Meanings.PRESENT);
+            out.present(
+                    field,
+                    flags.size(),
+                    i -> !Boolean.FALSE.equals(flags.get(i)) && !Long.valueOf(0).equals(flags.get(i)));
+            addAll(field, type.element(), members(values, Meanings.VALUE));
+            return;
+        } else if (Meanings.isValue(type)) {
+            addValues(field, type, values);
+            return;
+        }
+        switch (type.stored()) {
+            case ArrayType _ -> add(field, type.element(), flatten(values));
+            case SequenceType _ -> addSequences(field, type.element(), values);
             case CompoundType _, ComplexType _ -> {
                 out.node(values.size());
+                LogicalType struct = Types.struct(type);
                 for (Field child : field.getChildren()) {
-                    Datatype member = Types.struct(type).member(child.getName()).type();
-                    add(out.lists(child, member, values.size()), member, members(values, child.getName()));
+                    addAll(child, struct.member(child.getName()), members(values, child.getName()));
                 }
             }
             case FixedStringType _, VariableStringType _ ->
                 out.binary(values.size(), i -> ((String) values.get(i)).getBytes(UTF_8));
-            default -> views.add(field, view(type, values));
+            default -> views.add(field, type, view(type.stored(), values));
         }
+    }
+
+    /** Puts times, decimals or UUIDs back into memory, so that they convert as in a fixed-size column. */
+    private void addValues(Field field, LogicalType type, List<?> values) {
+        View view = View.allocate(type.stored(), Shape.of(values.size()), scratch);
+        for (int i = 0; i < values.size(); i++) {
+            type.set(view.segment(), i * type.stored().size(), type.decode(values.get(i)));
+        }
+        views.add(field, type, view.expandArrays());
     }
 
     /** Returns one member of each compound value. */
@@ -60,7 +90,7 @@ final class ValueDecoder {
         return compounds.stream().map(value -> ((Map<?, ?>) value).get(name)).toList();
     }
 
-    private void addSequences(Field field, SequenceType type, List<?> sequences) {
+    private void addSequences(Field field, LogicalType item, List<?> sequences) {
         out.node(sequences.size());
         int total = out.offsets(sequences.size(), i -> ((List<?>) sequences.get(i)).size());
         List<?> items = flatten(sequences);
@@ -70,7 +100,7 @@ final class ValueDecoder {
                 data.set(JAVA_BYTE, i, ((Number) items.get(i)).byteValue());
             }
         } else {
-            add(out.lists(field.getChildren().getFirst(), type.element(), total), type.element(), items);
+            addAll(field.getChildren().getFirst(), item, items);
         }
     }
 

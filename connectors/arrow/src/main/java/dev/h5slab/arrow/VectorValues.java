@@ -3,12 +3,13 @@ package dev.h5slab.arrow;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.h5slab.type.ArrayType;
-import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
+import dev.h5slab.type.LogicalType;
 import dev.h5slab.type.OpaqueType;
 import dev.h5slab.type.RawType;
 import dev.h5slab.type.SequenceType;
+import java.lang.foreign.MemorySegment;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -17,6 +18,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.Decimal256Vector;
@@ -28,9 +32,13 @@ import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.complex.BaseListVector;
 import org.apache.arrow.vector.complex.LargeListVector;
 import org.apache.arrow.vector.complex.StructVector;
+import org.jspecify.annotations.Nullable;
 
 /** Takes Java values, as the core API writes them, out of Arrow vectors. */
 final class VectorValues {
+    /** {@link UUID#fromString} alone would also take groups that are too short or too long. */
+    private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
     private final Map<String, Object> substitutes;
     private int row;
 
@@ -40,12 +48,12 @@ final class VectorValues {
 
     /** Returns the elements of so many rows of a column, flat and in row-major order. */
     List<Object> of(Column column, FieldVector vector, int rows) {
-        Datatype cell = column.cell();
+        LogicalType cell = column.cell();
         boolean frames = column.hasFrames();
         var values = new ArrayList<Object>();
         for (row = 0; row < rows; row++) {
             if (frames) {
-                addElements(vector, row, (ArrayType) cell, column.name(), values);
+                addElements(vector, row, cell, column.name(), values);
             } else {
                 values.add(value(vector, row, cell, column.name()));
             }
@@ -53,15 +61,22 @@ final class VectorValues {
         return values;
     }
 
-    private Object value(FieldVector vector, int index, Datatype type, String path) {
-        if (type instanceof ArrayType array) {
+    private Object value(FieldVector vector, int index, LogicalType stored, String path) {
+        LogicalType logical = Meanings.seenAs(vector.getField(), stored);
+        if (vector.isNull(index) && Meanings.isNullable(logical) && !substitutes.containsKey(path)) {
+            return Objects.requireNonNull(logical.encode(null));
+        } else if (logical.kind() == LogicalType.Kind.NULLABLE) {
+            return Map.of(Meanings.VALUE, value(vector, index, logical.element(), path), Meanings.PRESENT, 1L);
+        } else if (Types.isArray(logical)) {
             var elements = new ArrayList<Object>();
-            addElements(vector, index, array, path, elements);
+            addElements(vector, index, logical, path, elements);
             return elements;
+        } else if (vector.isNull(index)) {
+            return Objects.requireNonNull(logical.encode(substitute(path)));
+        } else if (Meanings.isValue(logical)) {
+            return Objects.requireNonNull(logical.encode(meaning(vector, index, logical, path)));
         }
-        if (vector.isNull(index)) {
-            return substitute(path);
-        }
+        Datatype type = logical.stored();
         return switch (vector) {
             case UInt8Vector unsigned -> unsigned.getObjectNoOverflow(index);
             case BaseIntVector integers -> integers.getValueAsLong(index);
@@ -71,10 +86,28 @@ final class VectorValues {
             when !(type instanceof SequenceType || type instanceof OpaqueType || type instanceof RawType) ->
                 text(bytes.get(index), type, path);
             case VariableWidthFieldVector bytes when type instanceof SequenceType -> unsigned(bytes.get(index));
-            case StructVector struct -> members(struct, index, Types.struct(type), path);
-            case BaseListVector _, LargeListVector _ -> items(vector, index, ((SequenceType) type).element(), path);
+            case StructVector struct -> members(struct, index, Types.struct(logical), path);
+            case BaseListVector _, LargeListVector _ -> items(vector, index, logical.element(), path);
             default -> vector.getObject(index);
         };
+    }
+
+    /** Returns a time, a decimal or a UUID. */
+    private @Nullable Object meaning(FieldVector vector, int index, LogicalType type, String path) {
+        LogicalType inBuffer = Meanings.ofBuffer(vector.getField(), type);
+        if (inBuffer != null) {
+            return inBuffer.get(
+                    ColumnBuffers.segment(vector.getDataBuffer()),
+                    index * inBuffer.stored().size());
+        } else if (vector instanceof VariableWidthFieldVector bytes) {
+            String text = new String(bytes.get(index), UTF_8);
+            if (!UUID_TEXT.matcher(text).matches()) {
+                throw new IllegalArgumentException(where(path) + " holds \"" + text + "\", which is no UUID");
+            }
+            return UUID.fromString(text);
+        }
+        Object value = vector.getObject(index);
+        return value instanceof byte[] bytes ? type.get(MemorySegment.ofArray(bytes), 0) : value;
     }
 
     private Object text(byte[] bytes, Datatype type, String path) {
@@ -96,16 +129,15 @@ final class VectorValues {
                 .toList();
     }
 
-    private Map<String, Object> members(StructVector struct, int index, CompoundType type, String path) {
+    private Map<String, Object> members(StructVector struct, int index, LogicalType type, String path) {
         var members = new HashMap<String, Object>();
-        for (CompoundType.Member member : type.members()) {
-            String name = member.name();
-            members.put(name, value(struct.getChild(name), index, member.type(), path + "." + name));
+        for (String name : type.names()) {
+            members.put(name, value(struct.getChild(name), index, type.member(name), path + "." + name));
         }
         return members;
     }
 
-    private List<Object> items(FieldVector list, int index, Datatype type, String path) {
+    private List<Object> items(FieldVector list, int index, LogicalType type, String path) {
         FieldVector child = list.getChildrenFromFields().getFirst();
         String itemPath = path + "[]";
         return indexes(list, index)
@@ -113,14 +145,16 @@ final class VectorValues {
                 .toList();
     }
 
-    private void addElements(FieldVector list, int index, ArrayType type, String path, List<Object> out) {
+    private void addElements(FieldVector list, int index, LogicalType array, String path, List<Object> out) {
+        var type = (ArrayType) array.stored();
         if (list.isNull(index)) {
             if (!(substitute(path) instanceof List<?> elements)
                     || elements.size() != type.shape().elementCount()) {
                 throw new IllegalArgumentException("The substitute for " + path + " must be a flat list of "
                         + type.shape().elementCount() + " values");
             }
-            out.addAll(elements);
+            elements.forEach(
+                    element -> out.add(Objects.requireNonNull(array.element().encode(element))));
             return;
         }
         long length = indexes(list, index).count();
@@ -129,10 +163,10 @@ final class VectorValues {
                     where(path) + " holds a list of " + length + " values, but the table stores " + type);
         }
         if (type.shape().rank() == 1) {
-            out.addAll(items(list, index, type.element(), path));
+            out.addAll(items(list, index, array.element(), path));
         } else {
             FieldVector child = list.getChildrenFromFields().getFirst();
-            var inner = (ArrayType) Types.inner(type);
+            LogicalType inner = Types.inner(array);
             indexes(list, index).forEach(i -> addElements(child, i, inner, path + "[]", out));
         }
     }
@@ -150,7 +184,9 @@ final class VectorValues {
     private Object substitute(String path) {
         Object substitute = substitutes.get(path);
         if (substitute == null) {
-            throw new IllegalArgumentException(where(path) + " is null, and HDF5 has no nulls; substitute a value");
+            throw new IllegalArgumentException(
+                    where(path)
+                            + " is null, but is stored with no room for one. Substitute a value, or create the table withNulls");
         }
         return substitute;
     }

@@ -4,10 +4,12 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
 import dev.h5slab.type.FixedStringType;
+import dev.h5slab.type.LogicalType;
 import dev.h5slab.view.View;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
@@ -15,6 +17,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -30,7 +33,75 @@ final class ViewDecoder {
     }
 
     /** Adds the vector of a view's elements, in row-major order. They are not arrays. */
-    void add(Field field, View view) {
+    void add(Field field, LogicalType stored, View view) {
+        LogicalType type = Meanings.seenAs(field, stored);
+        if (type.kind() == LogicalType.Kind.NULLABLE) {
+            addFlags(field, view.field(Meanings.PRESENT), true);
+            addAll(field, type.element(), view.field(Meanings.VALUE));
+        } else if (type.kind() == LogicalType.Kind.UUID) {
+            addUuids(field, type, dense(view, Datatype.UINT8));
+        } else if (Meanings.isValue(type)) {
+            addValues(field, type, view);
+        } else if (field.getType() instanceof ArrowType.Struct) {
+            out.node(view.shape().elementCount());
+            LogicalType struct = Types.struct(type);
+            for (Field child : field.getChildren()) {
+                addAll(child, struct.member(child.getName()), view.field(child.getName()));
+            }
+        } else {
+            addPlain(field, view);
+        }
+    }
+
+    private void addAll(Field field, LogicalType type, View view) {
+        add(out.lists(field, type, view.shape().elementCount()), Types.leaf(type), view.expandArrays());
+    }
+
+    /** Says which values of a field are there: those whose flag is set, or those whose flag is not. */
+    void addFlags(Field field, View flags, boolean set) {
+        MemorySegment bytes = dense(flags, flags.type());
+        out.present(field, flags.shape().elementCount(), i -> (bytes.get(JAVA_BYTE, i) != 0) == set);
+    }
+
+    private void addUuids(Field field, LogicalType type, MemorySegment bytes) {
+        long count = bytes.byteSize() / Meanings.UUID_BYTES;
+        if (field.getType() instanceof ArrowType.Utf8) {
+            out.binary(
+                    count,
+                    i -> String.valueOf(type.get(bytes, (long) i * Meanings.UUID_BYTES))
+                            .getBytes(UTF_8));
+        } else {
+            out.node(count);
+            out.buffer(bytes.byteSize()).copyFrom(bytes);
+        }
+    }
+
+    /** Adds times or decimals. */
+    private void addValues(Field field, LogicalType type, View view) {
+        LogicalType inBuffer = Objects.requireNonNull(Meanings.ofBuffer(field, type));
+        try {
+            if (Meanings.isNullable(type)) {
+                View flagged = View.allocate(inBuffer.nullable().stored(), view.shape(), scratch);
+                view.copyTo(flagged, type, inBuffer.nullable());
+                add(field, inBuffer.nullable(), flagged);
+                return;
+            }
+            long count = view.shape().elementCount();
+            out.node(count);
+            MemorySegment data = out.buffer(count * inBuffer.stored().size());
+            view.copyTo(View.of(data, inBuffer.stored(), view.shape()), type, inBuffer);
+        } catch (Hdf5Exception misfit) {
+            String hint = Meanings.isTime(type) ? "; as a number it is read as it is stored" : "";
+            throw new Hdf5Exception(
+                    misfit.kind(),
+                    "The column " + field.getName() + " cannot be read as " + field.getType() + ": "
+                            + misfit.getMessage() + hint,
+                    misfit.frames(),
+                    misfit);
+        }
+    }
+
+    private void addPlain(Field field, View view) {
         long count = view.shape().elementCount();
         Datatype inBuffer = Types.ofBuffer(field.getType(), view.type());
         if (inBuffer != null && inBuffer.size() > Long.BYTES && view.type().equals(Datatype.UINT64)) {
@@ -39,12 +110,6 @@ final class ViewDecoder {
         } else if (inBuffer != null) {
             out.node(count);
             view.copyTo(View.of(out.buffer(count * inBuffer.size()), inBuffer, view.shape()));
-        } else if (field.getType() instanceof ArrowType.Struct) {
-            out.node(count);
-            for (Field child : field.getChildren()) {
-                View member = view.field(child.getName());
-                add(out.lists(child, member.type(), count), member.expandArrays());
-            }
         } else if (field.getType() instanceof ArrowType.Bool) {
             addBooleans(dense(view, Datatype.INT64), count);
         } else if (view.type() instanceof EnumType named) {

@@ -58,15 +58,17 @@ abstract class ArrowCase {
     }
 
     private static String text(FieldVector vector, int row) {
-        return String.valueOf(
-                switch (vector) {
-                    case UInt8Vector unsigned -> unsigned.getObjectNoOverflow(row);
-                    case BaseIntVector integers -> integers.getValueAsLong(row);
-                    case Float2Vector halves -> halves.getValueAsFloat(row);
-                    case VarBinaryVector _, FixedSizeBinaryVector _ ->
-                        HexFormat.of().formatHex((byte[]) vector.getObject(row));
-                    default -> vector.getObject(row);
-                });
+        return vector.isNull(row)
+                ? "null"
+                : String.valueOf(
+                        switch (vector) {
+                            case UInt8Vector unsigned -> unsigned.getObjectNoOverflow(row);
+                            case BaseIntVector integers -> integers.getValueAsLong(row);
+                            case Float2Vector halves -> halves.getValueAsFloat(row);
+                            case VarBinaryVector _, FixedSizeBinaryVector _ ->
+                                HexFormat.of().formatHex((byte[]) vector.getObject(row));
+                            default -> vector.getObject(row);
+                        });
     }
 
     static Field field(String name, ArrowType type, Field... children) {

@@ -45,7 +45,7 @@ import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.apache.arrow.vector.ipc.ArrowStreamWriter;
-import org.apache.arrow.vector.types.DateUnit;
+import org.apache.arrow.vector.types.IntervalUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.FieldType;
@@ -163,10 +163,10 @@ class ArrowSinkTest extends ArrowCase {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> append(numbers, 2, "b"))
                 .withMessage("The column label is stored as int32, so it cannot be written from Utf8");
-        Schema dates = schema(field("day", new ArrowType.Date(DateUnit.DAY)));
+        Schema months = schema(field("age", new ArrowType.Interval(IntervalUnit.YEAR_MONTH)));
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> ArrowSink.create(file, "d", dates, Storage.chunked()))
-                .withMessageStartingWith("The column day holds Date");
+                .isThrownBy(() -> ArrowSink.create(file, "d", months, Storage.chunked()))
+                .withMessageStartingWith("The column age holds Interval");
         assertThat(file.contains("d")).isFalse();
     }
 

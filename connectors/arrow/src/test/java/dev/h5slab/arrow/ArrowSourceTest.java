@@ -12,15 +12,22 @@ import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsExceptio
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.h5slab.Dataset;
+import dev.h5slab.Hdf5File;
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
 import dev.h5slab.storage.Storage;
+import dev.h5slab.storage.VirtualSource;
+import dev.h5slab.table.Condition;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.view.View;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.BigIntVector;
@@ -30,6 +37,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ArrowSourceTest extends ArrowCase {
     private static final ArrowType LONG = new ArrowType.Int(64, true);
@@ -193,6 +201,52 @@ class ArrowSourceTest extends ArrowCase {
             }
             assertThat(sizes).containsExactly(99_993, 100_000, 50_000);
             assertThat(kept.get(0)).isEqualTo(7);
+        }
+    }
+
+    @Test
+    void aConditionKeepsItsRowsOfEveryKindOfColumn() throws IOException {
+        ArrowSource table = fixture("price-table", "/T/CON")
+                .withBatchRows(7)
+                .withRows(1, 100)
+                .withColumns("price");
+        ArrowSource some = table.where(Condition.column("label").in(List.of("A", "C", "D")))
+                .where(Condition.column("price").lessThan(13.5));
+        assertThat(rows(some)).containsExactly("0.5", "0.75", "6.5", "7.0", "7.25", "13.0");
+        assertThat(some.rowCount()).isEqualTo(6);
+        assertThat(rows(table.where(Condition.column("price").lessThan(0)))).isEmpty();
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> table.where(Condition.column("cost").isNull()));
+
+        file.write("g/n", new int[] {1, 0, 1, 1});
+        file.write("g/s", new String[] {"a", "b", "c", "d"});
+        file.write("g/t", new String[][] {{"a", "A"}, {"b", "B"}, {"c", "C"}, {"d", "D"}});
+        file.write("g/u", new int[][] {{1, 2}, {3, 4}, {5, 6}, {7, 8}});
+        ArrowSource group = ArrowSource.of(file.group("g"));
+        assertThat(rows(group.where("n", Condition.column().equalTo(1))
+                        .where("s", Condition.column().lessThan("d"))))
+                .containsExactly("1|a|[\"a\",\"A\"]|[1,2]", "1|c|[\"c\",\"C\"]|[5,6]");
+    }
+
+    @Test
+    void aVirtualTableReadsItsSources(@TempDir Path dir) throws IOException {
+        Datatype row = Datatype.compound().add("n", Datatype.INT32).add("s", Datatype.ascii(1));
+        var sources = new ArrayList<VirtualSource>();
+        for (int i = 0; i < 2; i++) {
+            try (Hdf5File part = Hdf5File.create(dir.resolve(i + ".h5"))) {
+                part.createDataset("t", row, Shape.of(2), Storage.chunked(1).deflate(1))
+                        .writeValues(
+                                Selection.all(),
+                                List.of(Map.of("n", 10 * i, "s", "a"), Map.of("n", 10 * i + 1, "s", "b")));
+            }
+            sources.add(
+                    new VirtualSource(i + ".h5", "t", Selection.all(), Selection.of(Slice.range(3 * i, 3 * i + 2))));
+        }
+        try (Hdf5File master = Hdf5File.create(dir.resolve("master.h5"))) {
+            ArrowSource table = ArrowSource.of(master.createDataset("t", row, Shape.of(5), Storage.virtual(sources)));
+            assertThat(rows(table.withBatchRows(4))).containsExactly("0|a", "1|b", "0|", "10|a", "11|b");
+            assertThat(rows(table.withColumns("n").where(Condition.column("s").equalTo("b"))))
+                    .containsExactly("1", "11");
         }
     }
 }

@@ -12,8 +12,10 @@ class GuideTest extends ArrowCase {
         String imports = """
                 import dev.h5slab.*; import dev.h5slab.arrow.*; import dev.h5slab.space.*; import dev.h5slab.storage.*;
                 import dev.h5slab.type.*; import org.apache.arrow.memory.*; import org.apache.arrow.vector.*;
-                import org.apache.arrow.vector.ipc.*;""";
-        assertThat(Guide.run("arrow.md", dir, imports, "BufferAllocator allocator", allocator, "total"))
-                .isEqualTo(250L);
+                import org.apache.arrow.vector.ipc.*; import dev.h5slab.table.*; import org.apache.arrow.c.*;
+                import java.sql.*; import org.duckdb.DuckDBConnection;""";
+        assertThat(Guide.run(
+                        "arrow.md", dir, imports, "BufferAllocator allocator", allocator, "total + \" \" + turnover"))
+                .isEqualTo("250 {ACME=950.0, BOLT=1950.0}");
     }
 }

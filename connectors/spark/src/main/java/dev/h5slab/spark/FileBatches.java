@@ -3,6 +3,7 @@ package dev.h5slab.spark;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.Hdf5File;
+import dev.h5slab.Node;
 import dev.h5slab.arrow.ArrowSource;
 import java.io.IOException;
 import java.io.Serializable;
@@ -58,7 +59,9 @@ final class FileBatches implements PartitionReader<ColumnarBatch> {
     private final BufferAllocator allocator =
             ArrowUtils.rootAllocator().newChildAllocator("h5slab reader", 0, Long.MAX_VALUE);
     private final long end;
+    /** The index of the next row, unless a filter has left rows out. */
     private long next;
+
     private @Nullable Hdf5File file;
     private @Nullable ArrowReader reader;
     private @Nullable ColumnarBatch batch;
@@ -83,7 +86,10 @@ final class FileBatches implements PartitionReader<ColumnarBatch> {
         int rows = (int) Math.min(METADATA_BATCH_ROWS, end - next);
         VectorSchemaRoot vectors = null;
         if (reader != null) {
-            reader.loadNextBatch();
+            if (!reader.loadNextBatch()) {
+                next = end;
+                return false;
+            }
             vectors = reader.getVectorSchemaRoot();
             rows = vectors.getRowCount();
         }
@@ -113,12 +119,14 @@ final class FileBatches implements PartitionReader<ColumnarBatch> {
             return;
         }
         file = Locations.open(range.toPath(), hadoop, Options.forTask());
-        var table = new StoredTable(ArrowSource.of(options.table(file)), request.caseSensitive());
+        Node node = options.table(file);
+        var table = new StoredTable(ArrowSource.of(node), request.caseSensitive());
         try {
             StructType present = table.spell(wanted, options.mergeSchema());
             if (!present.isEmpty()) {
                 ArrowSource source =
                         table.source().withSchema(SparkTypes.toArrow(present)).withRows(next, end);
+                source = Conditions.push(request.filters(), node, source, request.caseSensitive());
                 reader = (options.batchRows() > 0 ? source.withBatchRows(options.batchRows()) : source).open(allocator);
             }
         } catch (IllegalArgumentException | IndexOutOfBoundsException changed) {

@@ -2,7 +2,6 @@ package dev.h5slab.spark;
 
 import dev.h5slab.Hdf5File;
 import dev.h5slab.Node;
-import dev.h5slab.arrow.ArrowSink;
 import dev.h5slab.arrow.ArrowSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -198,7 +197,7 @@ final class FolderWrite {
                         .isEmpty())
                 .toArray(StructField[]::new));
         try (Hdf5File trial = Hdf5File.createInMemory()) {
-            ArrowSink.create(trial, named.dataset(), SparkTypes.toArrow(stored), options.storage(1));
+            PartLayout.of(named, SparkTypes.toArrow(stored)).create(trial, 1);
             return schemaOf(named.table(trial));
         }
     }

@@ -135,6 +135,10 @@ record Options(Map<String, String> given) implements Serializable {
         return new CaseInsensitiveStringMap(given).getBoolean("mergeSchema", false);
     }
 
+    boolean pushFilters() {
+        return new CaseInsensitiveStringMap(given).getBoolean("filterPushdown", true);
+    }
+
     private List<String> names(String option) {
         String names = given.get(option);
         return names == null

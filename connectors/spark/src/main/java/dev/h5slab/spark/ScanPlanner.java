@@ -14,6 +14,7 @@ import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.execution.datasources.v2.FileScanBuilder;
+import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Seq;
@@ -61,6 +62,13 @@ final class ScanPlanner extends FileScanBuilder implements SupportsPushDownLimit
     }
 
     @Override
+    public Filter[] pushDataFilters(Filter[] filters) {
+        return survey.options().pushFilters()
+                ? Stream.of(filters).filter(Conditions::isCandidate).toArray(Filter[]::new)
+                : new Filter[0];
+    }
+
+    @Override
     public boolean pushLimit(int rows) {
         if (!survey.options().fileSource().hasStrictFileReads()) {
             return false;
@@ -91,12 +99,14 @@ final class ScanPlanner extends FileScanBuilder implements SupportsPushDownLimit
         if (counts > 0) {
             return new CountScan(rows, counts);
         }
+        // A row's index is its place among all rows, so none may be left out before it is counted.
+        boolean indexed = requiredSchema().getFieldIndex(Hdf5Table.ROW).isDefined();
         var request = new FileBatches.Request(
                 survey.options(),
                 requiredSchema(),
                 stored,
                 survey.partitionSchema(),
-                List.of(pushedDataFilters()),
+                indexed ? List.of() : List.of(pushedDataFilters()),
                 spark.sessionState().conf().caseSensitiveAnalysis());
         return new RowScan(spark, survey.hadoop(), request, sources, rows);
     }

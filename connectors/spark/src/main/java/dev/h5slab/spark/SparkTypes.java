@@ -15,7 +15,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.ArrowUtils;
 import scala.util.Try;
 
-/** Maps Arrow's types to Spark's, which has no unsigned integers, half floats or fixed sizes, and back. */
+/** Maps Arrow's types to Spark's, which has no unsigned integers, half floats, fixed sizes or UUIDs, and back. */
 final class SparkTypes {
     private static final DataType UINT64 = DataTypes.createDecimalType(20, 0);
 
@@ -32,7 +32,11 @@ final class SparkTypes {
             case ArrowType.Int integer -> signed(integer.getBitWidth() * (integer.getIsSigned() ? 1 : 2));
             case ArrowType.FloatingPoint real ->
                 real.getPrecision() == FloatingPointPrecision.DOUBLE ? DataTypes.DoubleType : DataTypes.FloatType;
-            case ArrowType.FixedSizeBinary _ -> DataTypes.BinaryType;
+            case ArrowType.FixedSizeBinary _ ->
+                field.getMetadata().containsValue("arrow.uuid") ? DataTypes.StringType : DataTypes.BinaryType;
+            case ArrowType.Timestamp time ->
+                time.getTimezone() == null ? DataTypes.TimestampNTZType : DataTypes.TimestampType;
+            case ArrowType.Duration _ -> DataTypes.createDayTimeIntervalType();
             case ArrowType.List _, ArrowType.FixedSizeList _ ->
                 DataTypes.createArrayType(
                         of(field.getChildren().getFirst()),

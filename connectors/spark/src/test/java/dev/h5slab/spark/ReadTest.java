@@ -9,15 +9,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.h5slab.Appender;
 import dev.h5slab.Hdf5;
 import dev.h5slab.Hdf5File;
 import dev.h5slab.Node;
 import dev.h5slab.storage.Storage;
+import dev.h5slab.table.Table;
+import dev.h5slab.type.Unit;
 import dev.h5slab.view.View;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.Dataset;
@@ -184,5 +191,36 @@ class ReadTest extends SparkCase {
         assertThatThrownBy(() -> reader("n").option("columns", "m").load(path)).hasMessageContaining("no column \"m\"");
         Files.writeString(dir.resolve("notes.txt"), "Not a table");
         assertThatThrownBy(() -> reader("n").load(dir.toString())).hasMessageContaining("notes.txt");
+    }
+
+    @Test
+    void aVirtualDatasetReadsItsSources() throws IOException {
+        write("data/a.h5", new int[] {1, 2});
+        write("data/b.h5", new int[] {3, 4});
+        Dataset<Row> table = reader("n")
+                .option("partitionRows", 3)
+                .load(writeMaster("data/a.h5", "data/b.h5").toString());
+        assertThat(rows(table.select("n", "_row"))).containsExactly("1|0", "2|1", "3|2", "4|3");
+        assertThat(rows(table.where("n IN (2, 3)"))).containsExactly("2", "3");
+    }
+
+    @Test
+    void aRecordsTimesAndUuidsAreReadButNeverRounded() {
+        record Event(@Unit(ChronoUnit.NANOS) Instant time, UUID id) {}
+        var id = UUID.fromString("123e4567-e89b-12d3-a456-426614174000");
+        try (Hdf5File file = Hdf5File.create(dir.resolve("a.h5"))) {
+            Map.of("whole", 2000, "fine", 2).forEach((name, nanos) -> {
+                try (Appender<Event> events =
+                        Table.create(file, name, Event.class).appender()) {
+                    events.append(new Event(Instant.ofEpochSecond(1, nanos), id));
+                }
+            });
+        }
+        assertThat(rows(reader("whole").load(dir.toString()).selectExpr("unix_micros(time)", "id")))
+                .containsExactly("1000002|" + id);
+        assertThatThrownBy(() -> rows(reader("fine").load(dir.toString())))
+                .hasStackTraceContaining("The column time cannot be read as");
+        assertThat(rows(reader("fine").schema("time long").load(dir.toString())))
+                .containsExactly("1000000002");
     }
 }

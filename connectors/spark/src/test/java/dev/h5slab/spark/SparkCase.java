@@ -1,9 +1,16 @@
 package dev.h5slab.spark;
 
 import dev.h5slab.Hdf5File;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.storage.VirtualSource;
+import dev.h5slab.type.Datatype;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.apache.spark.sql.DataFrameReader;
@@ -47,6 +54,20 @@ abstract class SparkCase {
         Files.createDirectories(path.getParent());
         try (Hdf5File file = Hdf5File.overwrite(path)) {
             file.write("n", value);
+        }
+        return path;
+    }
+
+    /** Writes {@code master.h5}, whose dataset {@code n} joins the two ints of each of some files. */
+    Path writeMaster(String... files) {
+        var sources = new ArrayList<VirtualSource>();
+        for (String name : files) {
+            long start = 2L * sources.size();
+            sources.add(new VirtualSource(name, "n", Selection.all(), Selection.of(Slice.range(start, start + 2))));
+        }
+        Path path = dir.resolve("master.h5");
+        try (Hdf5File file = Hdf5File.create(path)) {
+            file.createDataset("n", Datatype.INT32, Shape.of(2L * files.length), Storage.virtual(sources));
         }
         return path;
     }

@@ -4,11 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.h5slab.Hdf5File;
+import dev.h5slab.table.Table;
+import dev.h5slab.type.Datatype;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.TaskContext;
@@ -131,11 +138,10 @@ class WriteTest extends SparkCase {
     void whatHdf5CannotHoldIsNamed() throws IOException {
         Dataset<Long> ids = SPARK.range(0, 3, 1, 1);
         assertThatThrownBy(() ->
-                        writer(ids.selectExpr("nullif(id, 1) AS gap"), "append").save(dir.toString()))
-                .hasStackTraceContaining("The column \"gap\" in row 1 of the batch is null");
-        assertThatThrownBy(() -> writer(ids.selectExpr("current_date() AS day"), "append")
-                        .save(dir.toString()))
-                .hasMessageContaining("The column day holds Date");
+                        writer(ids.selectExpr("map(id, id) AS pairs"), "append").save(dir.toString()))
+                .hasMessageContaining("The column pairs holds Map");
+        assertThatThrownBy(() -> writer(ids, "append").option("nullable", "di").save(dir.toString()))
+                .hasMessageContaining("\"di\"");
         assertThatThrownBy(
                         () -> writer(ids, "append").option("compression", "zip").save(dir.toString()))
                 .hasMessageContaining("not zip");
@@ -205,5 +211,84 @@ class WriteTest extends SparkCase {
         } finally {
             SPARK.sql("DROP TABLE IF EXISTS saved");
         }
+    }
+
+    @Test
+    void timesDecimalsAndNullsComeBackAndAreThoseOfRecords() throws IOException {
+        record Tick(Optional<Instant> time, LocalDate day, BigDecimal price) {}
+        Dataset<Row> table = SPARK.range(0, 3, 1, 1)
+                .selectExpr(
+                        "timestamp_micros(nullif(id, 1) - 1) AS time",
+                        "date_from_unix_date(int(id)) AS day",
+                        "CAST(id / -4 AS decimal(6, 2)) AS price",
+                        "CAST(nullif(id, 2) * -1e30 AS decimal(38, 3)) AS large",
+                        "TIMESTAMP_NTZ '2026-03-29 02:30:00' AS clock",
+                        "make_dt_interval(0, 0, 0, id) AS length",
+                        "IF(id = 0, NULL, concat('α', id)) AS text",
+                        "IF(id = 1, NULL, array(nullif(id, 0), 7)) AS list",
+                        "IF(id = 2, NULL, struct(id AS x, date_from_unix_date(int(nullif(id, 1))) AS d)) AS pair",
+                        "nullif(id, 1) = 0 AS flag");
+        writer(table, "append").save(dir.toString());
+        Dataset<Row> read = reader("/T/rows").load(dir.toString());
+        assertThat(read.schema().catalogString()).isEqualTo(table.schema().catalogString());
+        assertThat(rows(read)).isEqualTo(rows(table));
+        try (Hdf5File file = Hdf5File.open(parts().getFirst())) {
+            assertThat(Table.open(file.dataset("/T/rows"), Tick.class).stream())
+                    .containsExactly(
+                            new Tick(
+                                    Optional.of(Instant.EPOCH.minusNanos(1000)),
+                                    LocalDate.of(1970, 1, 1),
+                                    new BigDecimal("0.00")),
+                            new Tick(Optional.empty(), LocalDate.of(1970, 1, 2), new BigDecimal("-0.25")),
+                            new Tick(
+                                    Optional.of(Instant.EPOCH.plusNanos(1000)),
+                                    LocalDate.of(1970, 1, 3),
+                                    new BigDecimal("-0.50")));
+        }
+    }
+
+    @Test
+    void onlyAColumnThatHoldsANullIsStoredWithAFlag() throws IOException {
+        Dataset<Row> table = SPARK.range(0, 40, 1, 2)
+                .selectExpr("nullif(id, 99) AS id", "nullif(id, 5) AS a", "nullif(id, 18) AS b", "nullif(id, 99) AS c");
+        writer(table, "append").option("chunkRows", 4).option("nullable", "c").save(dir.toString());
+        assertThat(rows(reader("/T/rows").load(dir.toString()))).isEqualTo(rows(table));
+        assertThat(storedTypes())
+                .containsExactly(
+                        "{id: int64, a: nullable<int64>, b: nullable<int64>, c: nullable<int64>}",
+                        "{id: int64, a: int64, b: int64, c: nullable<int64>}");
+        assertThat(listing()).containsExactly("_SUCCESS", "part-00000.h5", "part-00001.h5");
+    }
+
+    @Test
+    void fixedTextGrowsWithItsValuesAndCompresses() throws IOException {
+        Dataset<Row> table = SPARK.range(0, 20_000, 1, 1)
+                .selectExpr("concat(IF(id < 9000, 'A', 'Ωmega'), id % 7) AS s", "nullif(string(id % 2), '1') AS gaps");
+        writer(table, "append").option("compression", "gzip").save(dir.toString());
+        long variable = Files.size(parts().getFirst());
+        writer(table, "overwrite")
+                .option("compression", "gzip")
+                .option("fixedText", 16)
+                .option("chunkRows", 4000)
+                .save(dir.toString());
+        assertThat(Files.size(parts().getFirst())).isLessThan(variable / 20);
+        assertThat(rows(reader("/T/rows").load(dir.toString()))).isEqualTo(rows(table));
+        Dataset<Row> longer = SPARK.range(0, 6, 1, 1).selectExpr("repeat('x', int(id)) AS s", "'é' AS t");
+        writer(longer, "overwrite")
+                .option("fixedText", 4)
+                .option("chunkRows", 2)
+                .save(dir.toString());
+        assertThat(rows(reader("/T/rows").load(dir.toString()))).isEqualTo(rows(longer));
+        assertThat(storedTypes()).containsExactly("{s: " + Datatype.STRING + ", t: " + Datatype.utf8(2) + "}");
+    }
+
+    private List<String> storedTypes() throws IOException {
+        var types = new ArrayList<String>();
+        for (Path part : parts()) {
+            try (Hdf5File file = Hdf5File.open(part)) {
+                types.add(file.dataset("/T/rows").logicalType().toString());
+            }
+        }
+        return types;
     }
 }
