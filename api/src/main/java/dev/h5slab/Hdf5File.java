@@ -9,9 +9,11 @@ import dev.h5slab.internal.file.Opener;
 import dev.h5slab.internal.file.disk.Replacement;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.value.HeapLimit;
+import dev.h5slab.source.ByteSource;
 import dev.h5slab.storage.FileOptions;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -53,7 +55,7 @@ public final class Hdf5File extends Group implements AutoCloseable {
         return new Hdf5File(Opener.open(path, H5F.Mode.TRUNCATE, options));
     }
 
-    /** Opens a file for reading. */
+    /** Opens a file for reading, on any file system. One other than the default is read as a {@link ByteSource}. */
     public static Hdf5File open(Path path) {
         return open(path, FileOptions.defaults());
     }
@@ -61,6 +63,34 @@ public final class Hdf5File extends Group implements AutoCloseable {
     /** Opens a file for reading, with options. */
     public static Hdf5File open(Path path, FileOptions options) {
         return new Hdf5File(Opener.open(path, H5F.Mode.READ, options));
+    }
+
+    /** Opens a file on a web server for reading, or a {@code file:} URI; see the form with options. */
+    public static Hdf5File open(URI uri) {
+        return open(uri, FileOptions.defaults());
+    }
+
+    /**
+     * Opens a file on a web server for reading, with options. A {@code file:} URI is opened as its path. For headers or
+     * a client of your own, use {@link ByteSource#of(URI, dev.h5slab.source.HttpOptions)}.
+     */
+    public static Hdf5File open(URI uri, FileOptions options) {
+        return "file".equalsIgnoreCase(uri.getScheme())
+                ? open(Path.of(uri), options)
+                : open(ByteSource.of(uri), options);
+    }
+
+    /** Opens the file of a byte source for reading; see the form with options. */
+    public static Hdf5File open(ByteSource source) {
+        return open(source, FileOptions.defaults());
+    }
+
+    /**
+     * Opens the file of a byte source for reading, with options. The source is closed with the file, or at once if this
+     * fails. It needs libhdf5 1.14 or later.
+     */
+    public static Hdf5File open(ByteSource source, FileOptions options) {
+        return new Hdf5File(Opener.open(source, options));
     }
 
     /** Opens an existing file for reading and writing. */
@@ -150,7 +180,7 @@ public final class Hdf5File extends Group implements AutoCloseable {
         return file.isWritable();
     }
 
-    /** Returns the file's real path when it was opened; empty for a file in memory. */
+    /** Returns the file's real path when it was opened; empty unless it is on a local disk. */
     public Optional<Path> location() {
         return Optional.ofNullable(file.origin().path());
     }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.h5slab.internal.convert.Scalars;
 import dev.h5slab.internal.memory.Strides;
+import dev.h5slab.source.ByteSource;
+import dev.h5slab.source.Snapshots;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.FileOptions;
@@ -62,7 +64,9 @@ class RoutesTest {
                 }
             }
         }
-        assertThat(taken).hasSize(7).allSatisfy((_, count) -> assertThat(count).isGreaterThan(40));
+        assertThat(taken)
+                .hasSize(Snapshots.hasDriver() ? 8 : 7)
+                .allSatisfy((_, count) -> assertThat(count).isGreaterThan(40));
     }
 
     private void exercise(int seed) {
@@ -85,6 +89,11 @@ class RoutesTest {
             assertThat(valuesIn(own)).isEqualTo(expected(all, own.type()));
             for (int i = 0; i < 3; i++) {
                 readByEveryRoute(dataset);
+            }
+        }
+        if (Snapshots.hasDriver() && seed % 2 == 0) {
+            try (Hdf5File file = Hdf5File.open(ByteSource.of(path))) {
+                readByEveryRoute(file.dataset("data"));
             }
         }
     }

@@ -16,8 +16,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.h5slab.error.Hdf5Exception.Kind;
+import dev.h5slab.source.ByteSource;
+import dev.h5slab.source.Snapshots;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -134,13 +137,15 @@ class TransfersTest {
     @ParameterizedTest
     @EnumSource(Route.class)
     void largeTransfersGoInPiecesAndReportProgress(Route route, @TempDir Path dir) {
+        assumeTrue(route != Route.RANGES || Snapshots.hasDriver());
         Shape shape = Shape.of(5, 1000, 1001);
         int[] values = ramp(5_005_000);
         Storage storage = route == Route.CHUNKS ? Storage.chunked(2, 300, 300) : Storage.contiguous();
         try (Hdf5File disk = Hdf5File.create(dir.resolve("large.h5"))) {
             disk.write("volume", View.of(values).reshape(shape), storage);
         }
-        try (Hdf5File disk = Hdf5File.open(dir.resolve("large.h5"))) {
+        Path path = dir.resolve("large.h5");
+        try (Hdf5File disk = route == Route.RANGES ? Hdf5File.open(ByteSource.of(path)) : Hdf5File.open(path)) {
             var reports = new ArrayList<Long>();
             Dataset volume = disk.dataset("volume")
                     .with(TransferOptions.defaults().withRoute(route).withProgress((done, _) -> reports.add(done)));

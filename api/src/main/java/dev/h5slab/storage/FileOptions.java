@@ -17,16 +17,23 @@ public final class FileOptions {
         REQUIRED_SOURCES
     }
 
+    private record SourceLimits(long blockCache, int connections, int allowedParents, int gap) {}
+
     private static final long DEFAULT_CHUNK_CACHE = 32 << 20;
-    private static final FileOptions DEFAULTS =
-            new FileOptions(Set.of(), new byte[0], DEFAULT_CHUNK_CACHE, List.of(), TransferOptions.defaults(), 0);
+    private static final FileOptions DEFAULTS = new FileOptions(
+            Set.of(),
+            new byte[0],
+            DEFAULT_CHUNK_CACHE,
+            List.of(),
+            TransferOptions.defaults(),
+            new SourceLimits(32 << 20, 16, 0, 0));
 
     private final Set<Flag> flags;
     private final byte[] userBlock;
     private final long chunkCache;
     private final List<Path> allowedFolders;
     private final TransferOptions transfer;
-    private final int sourceGap;
+    private final SourceLimits sources;
 
     private FileOptions(
             Set<Flag> flags,
@@ -34,13 +41,13 @@ public final class FileOptions {
             long chunkCache,
             List<Path> allowedFolders,
             TransferOptions transfer,
-            int sourceGap) {
+            SourceLimits sources) {
         this.flags = flags;
         this.userBlock = userBlock;
         this.chunkCache = chunkCache;
         this.allowedFolders = allowedFolders;
         this.transfer = transfer;
-        this.sourceGap = sourceGap;
+        this.sources = sources;
     }
 
     /** Returns the options that a file has when none are given. */
@@ -51,7 +58,7 @@ public final class FileOptions {
     private FileOptions with(Flag flag) {
         Set<Flag> more = EnumSet.of(flag);
         more.addAll(flags);
-        return new FileOptions(more, userBlock, chunkCache, allowedFolders, transfer, sourceGap);
+        return new FileOptions(more, userBlock, chunkCache, allowedFolders, transfer, sources);
     }
 
     /**
@@ -89,12 +96,12 @@ public final class FileOptions {
         if (missing < 0) {
             throw new IllegalArgumentException("A series cannot have a gap of " + missing);
         }
-        return new FileOptions(flags, userBlock, chunkCache, allowedFolders, transfer, missing);
+        return with(new SourceLimits(blockCache(), connections(), allowedParents(), missing));
     }
 
     /** Starts a new file with these bytes, which HDF5 ignores. Zeros pad them to a power of two, 512 or more. */
     public FileOptions withUserBlock(byte[] bytes) {
-        return new FileOptions(flags, bytes.clone(), chunkCache, allowedFolders, transfer, sourceGap);
+        return new FileOptions(flags, bytes.clone(), chunkCache, allowedFolders, transfer, sources);
     }
 
     /** Sets the off-heap bytes in which the file keeps decoded chunks between reads: 32 MiB by default, 0 for none. */
@@ -102,7 +109,7 @@ public final class FileOptions {
         if (bytes < 0) {
             throw new IllegalArgumentException("The chunk cache cannot have " + bytes + " bytes");
         }
-        return new FileOptions(flags, userBlock, bytes, allowedFolders, transfer, sourceGap);
+        return new FileOptions(flags, userBlock, bytes, allowedFolders, transfer, sources);
     }
 
     /**
@@ -112,12 +119,49 @@ public final class FileOptions {
     public FileOptions withAllowedFolder(Path folder) {
         var more = new ArrayList<>(allowedFolders);
         more.add(folder.toAbsolutePath());
-        return new FileOptions(flags, userBlock, chunkCache, List.copyOf(more), transfer, sourceGap);
+        return new FileOptions(flags, userBlock, chunkCache, List.copyOf(more), transfer, sources);
     }
 
     /** Sets the options that every dataset of the file starts with. */
     public FileOptions withTransfer(TransferOptions options) {
-        return new FileOptions(flags, userBlock, chunkCache, allowedFolders, requireNonNull(options), sourceGap);
+        return new FileOptions(flags, userBlock, chunkCache, allowedFolders, requireNonNull(options), sources);
+    }
+
+    /**
+     * Sets the heap bytes in which a file on a URL or a byte source keeps its metadata and small reads, together with
+     * those of the files that it names: 32 MiB by default.
+     */
+    public FileOptions withBlockCache(long bytes) {
+        if (bytes < 0) {
+            throw new IllegalArgumentException("The block cache cannot have " + bytes + " bytes");
+        }
+        return with(new SourceLimits(bytes, connections(), allowedParents(), sourceGap()));
+    }
+
+    /**
+     * Sets how many reads of a URL or a byte source may be under way at once, those of the files that it names
+     * included: 16 by default. A transfer fetches about 4 MiB ahead for each.
+     */
+    public FileOptions withConnections(int count) {
+        if (count < 1) {
+            throw new IllegalArgumentException("A file needs at least one connection, not " + count);
+        }
+        return with(new SourceLimits(blockCache(), count, allowedParents(), sourceGap()));
+    }
+
+    /**
+     * Lets the external links, external storage and virtual sources of a file on a URL or a byte source reach this many
+     * folders above its own, and all below those. By default they reach only its own folder and below.
+     */
+    public FileOptions withAllowedParents(int levels) {
+        if (levels < 0) {
+            throw new IllegalArgumentException("A file cannot reach " + levels + " folders up");
+        }
+        return with(new SourceLimits(blockCache(), connections(), levels, sourceGap()));
+    }
+
+    private FileOptions with(SourceLimits limits) {
+        return new FileOptions(flags, userBlock, chunkCache, allowedFolders, transfer, limits);
     }
 
     /** Tells whether {@link #withSwmr} was called. */
@@ -142,7 +186,7 @@ public final class FileOptions {
 
     /** Returns how many missing sources in a row a numbered series passes over. */
     public int sourceGap() {
-        return sourceGap;
+        return sources.gap();
     }
 
     /** Returns a copy of the bytes that a new file starts with. */
@@ -163,5 +207,20 @@ public final class FileOptions {
     /** Returns the options that every dataset starts with. */
     public TransferOptions transfer() {
         return transfer;
+    }
+
+    /** Returns the bytes of the block cache. */
+    public long blockCache() {
+        return sources.blockCache();
+    }
+
+    /** Returns how many reads of a byte source may be under way at once. */
+    public int connections() {
+        return sources.connections();
+    }
+
+    /** Returns how many folders above its own a file on a byte source may reach. */
+    public int allowedParents() {
+        return sources.allowedParents();
     }
 }

@@ -9,5 +9,7 @@ public enum Route {
     /** Elements are copied from a mapping of the file, with no call to libhdf5. */
     MAPPED,
     /** libhdf5 reads or writes a bounded buffer, and elements are converted between that and the view. */
-    STAGED
+    STAGED,
+    /** Unfiltered elements are copied from ranges of a URL or a byte source, many of which are fetched at once. */
+    RANGES
 }

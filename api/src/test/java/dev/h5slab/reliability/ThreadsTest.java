@@ -27,6 +27,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
@@ -122,7 +123,7 @@ class ThreadsTest {
             Path plain = fileWith(dir.resolve("plain.h5"), ROWS, Storage.contiguous());
             Path packed = fileWith(dir.resolve("packed.h5"), ROWS, ZSTD);
             for (int round = 0; round < ROUNDS; round++) {
-                for (Route route : Route.values()) {
+                for (Route route : List.of(Route.HYPERSLAB, Route.CHUNKS, Route.MAPPED, Route.STAGED)) {
                     Path path = route == Route.CHUNKS || (route != Route.MAPPED && round % 2 == 0) ? packed : plain;
                     closeDuring(path, route, false, false);
                     closeDuring(path, route, false, true);

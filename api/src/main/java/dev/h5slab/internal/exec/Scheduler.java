@@ -3,6 +3,7 @@ package dev.h5slab.internal.exec;
 import dev.h5slab.storage.TransferOptions;
 import java.util.ArrayDeque;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,10 @@ public final class Scheduler {
         }
     }
 
+    /** The scheduler that this thread is a helper of. */
+    private static final ThreadLocal<Scheduler> HELPING = new ThreadLocal<>();
+
+    private final AtomicInteger interruptedWaiters = new AtomicInteger();
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition changed = lock.newCondition();
     private final ArrayDeque<Task> waiting = new ArrayDeque<>();
@@ -76,7 +81,14 @@ public final class Scheduler {
         return task;
     }
 
+    /** Tells a helper that waits for long, as for a server, that an interrupted thread is waiting for it in turn. */
+    public static boolean isWaiterInterrupted() {
+        Scheduler helped = HELPING.get();
+        return helped != null && helped.interruptedWaiters.get() > 0;
+    }
+
     private void help() {
+        HELPING.set(this);
         lock.lock();
         try {
             while (!waiting.isEmpty()) {
@@ -85,6 +97,7 @@ public final class Scheduler {
             invited--;
         } finally {
             lock.unlock();
+            HELPING.remove();
         }
     }
 
@@ -130,12 +143,27 @@ public final class Scheduler {
                 if (working && !waiting.isEmpty()) {
                     runNext();
                 } else {
-                    changed.awaitUninterruptibly();
+                    awaitChange();
                 }
             }
             return task.failure;
         } finally {
             lock.unlock();
+        }
+    }
+
+    @SuppressWarnings("WaitNotInLoop") // its caller has the loop
+    private void awaitChange() {
+        if (Thread.currentThread().isInterrupted()) {
+            interruptedWaiters.incrementAndGet();
+            changed.awaitUninterruptibly();
+            interruptedWaiters.decrementAndGet();
+            return;
+        }
+        try {
+            changed.await();
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
         }
     }
 

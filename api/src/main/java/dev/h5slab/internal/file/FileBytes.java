@@ -6,6 +6,7 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.disk.DiskFile;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.lib.Library;
+import dev.h5slab.internal.source.SourceFile;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
@@ -36,10 +37,17 @@ public final class FileBytes {
 
     /** Returns how many bytes lie before the HDF5 data. There are none for a file in memory. */
     public static long userBlockSize(OpenFile file) {
-        return file.root().locked(() -> file.disk() == null ? 0 : H5F.userBlockSize(file.id()));
+        return file.root()
+                .locked(() -> file.disk() == null && file.source() == null ? 0 : H5F.userBlockSize(file.id()));
     }
 
     public static byte[] readStart(OpenFile file, long size) {
+        SourceFile source = file.source();
+        if (source != null) {
+            var bytes = new byte[Math.toIntExact(size)];
+            source.read(0, MemorySegment.ofArray(bytes));
+            return bytes;
+        }
         return size == 0
                 ? new byte[0]
                 : file.root().locked(() -> requireNonNull(file.disk()).readStart(size));
@@ -48,6 +56,13 @@ public final class FileBytes {
     /** Flushes, and copies the file's bytes without any user block. */
     public static MemorySegment image(OpenFile file, SegmentAllocator allocator) {
         file.flush();
+        SourceFile source = file.source();
+        if (source != null) {
+            long start = userBlockSize(file);
+            MemorySegment image = allocator.allocate(source.size() - start, Long.BYTES);
+            source.read(start, image);
+            return image;
+        }
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment image = file.root().locked(() -> {
                 file.flushLibrary();

@@ -4,6 +4,7 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.disk.FileStamp;
 import dev.h5slab.internal.file.origin.Origin;
 import dev.h5slab.internal.lib.Diagnosis;
+import dev.h5slab.internal.lib.FileDriver;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.storage.FileOptions;
 import java.util.ArrayList;
@@ -108,6 +109,16 @@ final class FileCache {
                 named.getFirst().fail(failure);
             } else if (failure.file().isEmpty() && called.isWriting()) {
                 called.fail(failure);
+            }
+        }
+    }
+
+    /** Closes each file in which a read has failed, which libhdf5 may not get over. No call may be under way. */
+    static void closeAfterFailedReads() {
+        for (FileDriver.Bytes bytes : FileDriver.takeFailed()) {
+            SharedFile file = KNOWN.get(bytes);
+            if (file != null) {
+                file.closeId();
             }
         }
     }

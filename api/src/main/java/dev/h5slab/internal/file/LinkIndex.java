@@ -4,6 +4,7 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.lib.H5L;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.lib.MissingBytes;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,6 +25,8 @@ public final class LinkIndex {
     private final LinkPath root;
     private boolean complete;
     private long epoch;
+    /** Only for a file on a byte source, which cannot change. */
+    private @Nullable Subtree unfinished;
 
     LinkIndex(long rootAddress) {
         root = LinkPath.at(rootAddress);
@@ -105,7 +108,14 @@ public final class LinkIndex {
     public @Nullable LinkPath find(long file, long address) {
         LinkPath path = climb(address);
         if (path == null && !complete) {
-            var all = new Subtree(file, root.address());
+            Subtree all = unfinished != null ? unfinished : new Subtree(root.address());
+            unfinished = null;
+            try {
+                all.readRest(file);
+            } catch (MissingBytes toBeResumed) {
+                unfinished = all;
+                throw toBeResumed;
+            }
             linksTo.clear();
             all.links().forEach(this::add);
             complete = true;

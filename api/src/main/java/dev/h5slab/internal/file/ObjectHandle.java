@@ -3,12 +3,16 @@ package dev.h5slab.internal.file;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.lib.FileDriver;
 import dev.h5slab.internal.lib.H5A;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.H5Z;
 import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.Library;
+import dev.h5slab.internal.lib.MissingBytes;
+import dev.h5slab.internal.source.Miss;
+import dev.h5slab.internal.source.SourceFile;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -91,17 +95,39 @@ public final class ObjectHandle {
         return failure.at(file.name(), last == null ? null : last.toString());
     }
 
-    /** Runs an action under the library's lock. */
+    /**
+     * Runs an action under the library's lock. If a file on a byte source lacks some bytes, the outermost such action
+     * is run again once they have been fetched. So one that reads must change nothing before its last call to libhdf5.
+     */
     public <T extends @Nullable Object> T locked(Supplier<T> action) {
+        try {
+            return attempt(action);
+        } catch (MissingBytes missing) {
+            if (file.source() == null) {
+                throw cannotFetch();
+            }
+            return ((Miss) missing).fetchAndRepeat(() -> attempt(action));
+        }
+    }
+
+    private static IllegalStateException cannotFetch() {
+        return new IllegalStateException(
+                "A file on a byte source cannot be read inside withNativeId, which holds libhdf5's lock");
+    }
+
+    private <T extends @Nullable Object> T attempt(Supplier<T> action) {
         SharedFile shared = file.shared();
         try (var _ = Library.lock()) {
             if (Library.holdCount() == 1) {
+                FileCache.closeAfterFailedReads();
                 shared.trim();
             }
             check();
             shared.calls++;
             try {
-                return action.get();
+                T result = action.get();
+                FileDriver.checkReads();
+                return result;
             } catch (Hdf5Exception failure) {
                 FileCache.noteFailure(shared, failure);
                 throw located(failure);
@@ -224,6 +250,12 @@ public final class ObjectHandle {
 
     /** Lends the id to a caller who may change anything with it. */
     public <T extends @Nullable Object> T lend(LongFunction<T> action) {
+        SourceFile source = file.source();
+        if (source != null && source.segment() == null) {
+            throw located(new Hdf5Exception(
+                    Hdf5Exception.Kind.UNSUPPORTED,
+                    "A file on a byte source has no id to lend, since libhdf5 cannot wait for its bytes"));
+        }
         return locked(() -> {
             if (file.isWritable()) {
                 checkWritable();
@@ -233,6 +265,8 @@ public final class ObjectHandle {
             OpenObject object = open();
             try {
                 return action.apply(object.id());
+            } catch (MissingBytes inAnotherFile) {
+                throw cannotFetch();
             } finally {
                 object.dropParts();
                 file.links().forgetAll();

@@ -9,6 +9,7 @@ import dev.h5slab.internal.file.origin.Origin;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.Library;
+import dev.h5slab.internal.source.SourceFile;
 import dev.h5slab.storage.FileOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -106,6 +107,11 @@ public final class OpenFile {
     public @Nullable DiskFile disk() {
         Path path = origin.path();
         return path == null ? null : new DiskFile(path, shared.stamp());
+    }
+
+    /** Null unless the file is on a byte source. */
+    public @Nullable SourceFile source() {
+        return origin.source();
     }
 
     public FileOptions options() {
@@ -373,6 +379,15 @@ public final class OpenFile {
     public void close() {
         Library.checkNotHeld();
         var failures = new ArrayList<RuntimeException>();
+        SourceFile source = source();
+        try {
+            if (source != null && isUsers()) {
+                // First, since a scan that is being closed waits for its reads.
+                source.sources().close();
+            }
+        } catch (Hdf5Exception unclosed) {
+            failures.add(unclosed);
+        }
         List<OpenFile> family;
         while ((family = closeUnlessAttached()) == null) {
             for (OpenFile file : family()) {

@@ -8,10 +8,17 @@ import dev.h5slab.internal.file.disk.FileStamp;
 import dev.h5slab.internal.file.origin.DiskOrigin;
 import dev.h5slab.internal.file.origin.MemoryOrigin;
 import dev.h5slab.internal.file.origin.Origin;
+import dev.h5slab.internal.file.origin.SourceOrigin;
+import dev.h5slab.internal.lib.FileDriver;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.lib.Library;
+import dev.h5slab.internal.source.Miss;
+import dev.h5slab.internal.source.SourceFile;
+import dev.h5slab.internal.source.Sources;
+import dev.h5slab.source.ByteSource;
 import dev.h5slab.storage.FileOptions;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +28,9 @@ public final class Opener {
 
     /** Opens or creates a file on disk for the user. */
     public static OpenFile open(Path path, H5F.Mode mode, FileOptions options) {
+        if (mode == H5F.Mode.READ && !path.getFileSystem().equals(FileSystems.getDefault())) {
+            return open(ByteSource.of(path), options);
+        }
         FileStamp stamp = DiskFile.examine(path);
         OpenFile file = open(DiskOrigin.of(path, options), stamp, mode, options);
         byte[] userBlock = mode.creates() ? options.userBlock() : new byte[0];
@@ -33,6 +43,27 @@ public final class Opener {
             }
         }
         return file;
+    }
+
+    /** Opens a file for reading. It takes over the source, and closes it if it fails. */
+    public static OpenFile open(ByteSource source, FileOptions given) {
+        var sources = new Sources(source, given.blockCache(), given.connections());
+        try {
+            Library.checkNotHeld();
+            FileDriver.checkSupported();
+            SourceFile file = sources.openRoot();
+            FileOptions options =
+                    file.isConfined() ? given.withTransfer(given.transfer().withParallelism(1)) : given;
+            var origin = new SourceOrigin(file, options.allowedParents());
+            return Miss.repeating(() -> open(origin, origin.stamp(), H5F.Mode.READ, options));
+        } catch (RuntimeException | Error failure) {
+            try {
+                sources.close();
+            } catch (Hdf5Exception unclosed) {
+                failure.addSuppressed(unclosed);
+            }
+            throw failure;
+        }
     }
 
     /** Opens a writable copy of an image, or an empty file if there is none. */
@@ -73,6 +104,12 @@ public final class Opener {
         if (found == null) {
             return null;
         }
+        return found.origin().source() == null
+                ? join(from, found, writable)
+                : Miss.repeating(() -> join(from, found, writable));
+    }
+
+    private static OpenFile join(OpenFile from, Origin.Found found, boolean writable) {
         Origin origin = found.origin();
         try (var _ = Library.lock()) {
             from.check();

@@ -67,7 +67,7 @@ final class SharedFile {
             }
             stamp = after != null ? after : FileStamp.constant(this);
             links = new LinkIndex(H5O.info(id, ".").address());
-        } catch (Hdf5Exception unusable) {
+        } catch (RuntimeException unusable) {
             if (id != NO_ID) {
                 H5F.close(takeId());
             }

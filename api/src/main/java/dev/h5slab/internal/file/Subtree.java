@@ -6,6 +6,7 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.lib.H5L;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.source.Miss;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,14 +31,31 @@ public final class Subtree {
     }
 
     private final Map<Long, Member> members = new HashMap<>();
+    private final ArrayDeque<LinkPath> pending = new ArrayDeque<>();
 
     public Subtree(long file, long top) {
-        var pending = new ArrayDeque<LinkPath>(List.of(LinkPath.at(top)));
+        this(top);
+        readRest(file);
+    }
+
+    /** A subtree that has not been read yet. */
+    Subtree(long top) {
+        pending.push(LinkPath.at(top));
+    }
+
+    /** After a miss in a byte source, the next call goes on from there. */
+    void readRest(long file) {
+        int before = members.size();
         while (!pending.isEmpty()) {
             LinkPath path = pending.pop();
             Member member = members.get(path.address());
             if (member == null) {
-                member = read(file, path.address());
+                try {
+                    member = read(file, path.address());
+                } catch (Miss miss) {
+                    pending.push(path);
+                    throw members.size() > before ? miss.afterProgress() : miss;
+                }
                 members.put(path.address(), member);
                 for (H5L.Entry link : member.children.reversed()) {
                     pending.push(path.child(link.name(), link.value()));

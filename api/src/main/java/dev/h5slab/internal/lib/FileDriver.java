@@ -9,11 +9,14 @@ import dev.h5slab.bindings.c.H5FD_class_t;
 import dev.h5slab.bindings.c.H5FD_t;
 import dev.h5slab.bindings.c.LibHdf5;
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.storage.RawChunk;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +29,8 @@ public final class FileDriver {
     public interface Bytes {
         long size();
 
-        /** Fills the target and returns true, or notes that the range is wanted and returns false. */
-        boolean copy(long position, MemorySegment target);
+        /** Fills the target, or throws {@link MissingBytes}. */
+        void copy(long position, MemorySegment target);
     }
 
     /**
@@ -37,6 +40,9 @@ public final class FileDriver {
      * @param length their number
      */
     public record Place(long position, long length) {}
+
+    /** A stored chunk, without its bytes. */
+    public record Chunk(Place place, int filterMask) {}
 
     private static final class Open {
         final Bytes bytes;
@@ -50,10 +56,15 @@ public final class FileDriver {
         }
     }
 
+    /** What libhdf5 calls every such file. It tells them apart by their address. */
+    public static final String NAME = "<byte source>";
+
     /** From the range that The HDF Group leaves free; it is stored in no file. */
     private static final int CLASS_VALUE = 507;
 
     private static final Map<Long, Open> OPEN = new HashMap<>();
+
+    private static final Set<Bytes> FAILED = new HashSet<>();
 
     private static long driver;
     private static @Nullable Bytes opening;
@@ -77,7 +88,7 @@ public final class FileDriver {
         long file = -1;
         opening = bytes;
         try {
-            file = LibHdf5.H5Fopen(Scratch.of("<byte source>"), flags, accessList.value());
+            file = LibHdf5.H5Fopen(Scratch.of(NAME), flags, accessList.value());
             return check(file);
         } catch (RuntimeException failure) {
             if (file >= 0) {
@@ -90,15 +101,16 @@ public final class FileDriver {
     }
 
     /**
-     * Runs a call that reads one run of raw data, and returns where that lies without reading it. Unlike libhdf5's
-     * queries, this is right for every chunk index and behind a user block.
+     * Returns where a chunk lies, or null for a hole, by letting libhdf5 start to read it. Unlike libhdf5's queries,
+     * this is quick, and right for every chunk index and behind a user block.
      */
-    public static @Nullable Place place(Runnable rawRead) {
+    public static @Nullable Chunk placeChunk(long dataset, long[] origin) {
         placing = true;
         placed = null;
         try {
-            rawRead.run();
-            return placed;
+            // libhdf5 hands the buffer straight to the driver, as the file has no page buffer.
+            RawChunk raw = H5D.readChunk(dataset, origin, Scratch.longs(1));
+            return raw == null ? null : new Chunk(requireNonNull(placed), raw.filterMask());
         } finally {
             placing = false;
         }
@@ -107,6 +119,16 @@ public final class FileDriver {
     /** Throws if a read has failed and no call has said so yet. */
     public static void checkReads() {
         Errors.checkDriver();
+    }
+
+    /** Returns, and forgets, the files in which a read has failed. Each must be closed before it is used again. */
+    public static List<Bytes> takeFailed() {
+        if (FAILED.isEmpty()) {
+            return List.of();
+        }
+        List<Bytes> failed = List.copyOf(FAILED);
+        FAILED.clear();
+        return failed;
     }
 
     private static long register() {
@@ -188,9 +210,7 @@ public final class FileDriver {
             boolean raw = type == LibHdf5.H5FD_MEM_DRAW();
             long inside = position < 0 || length < 0 ? -1 : Math.clamp(bytes.size() - position, 0, length);
             if (inside < 0 || (raw && inside < length)) {
-                Errors.driverFailed(new Hdf5Exception(
-                        Hdf5Exception.Kind.CORRUPT, "The file is truncated or damaged: data lies beyond its end"));
-                return -1;
+                throw beyondTheEnd();
             }
             if (raw && placing) {
                 placed = new Place(position, length);
@@ -199,16 +219,29 @@ public final class FileDriver {
             // Metadata of unknown size is read with a guess that may pass the end.
             MemorySegment target = Pointers.bytes(buffer, length);
             target.asSlice(inside).fill((byte) 0);
-            if (inside == 0 || bytes.copy(position, target.asSlice(0, inside))) {
-                return 0;
+            if (inside > 0) {
+                bytes.copy(position, target.asSlice(0, inside));
             }
-            Errors.driverFailed(new MissingBytes());
-        } catch (RuntimeException closedOrConfined) {
-            Errors.driverFailed(closedOrConfined);
+            return 0;
+        } catch (RuntimeException failure) {
+            fail(file, failure);
         } catch (Throwable mustNotCrossUpcall) {
             String reason = "The file's memory cannot be read (" + mustNotCrossUpcall + ")";
-            Errors.driverFailed(new Hdf5Exception(Hdf5Exception.Kind.IO, reason, List.of(), mustNotCrossUpcall));
+            fail(file, new Hdf5Exception(Hdf5Exception.Kind.IO, reason, List.of(), mustNotCrossUpcall));
         }
         return -1;
+    }
+
+    private static void fail(MemorySegment file, RuntimeException failure) {
+        Errors.driverFailed(failure);
+        Open open = OPEN.get(file.address());
+        if (open != null) {
+            FAILED.add(open.bytes);
+        }
+    }
+
+    public static Hdf5Exception beyondTheEnd() {
+        return new Hdf5Exception(
+                Hdf5Exception.Kind.CORRUPT, "The file is truncated or damaged: data lies beyond its end");
     }
 }

@@ -55,6 +55,15 @@ final class Download {
         return bytes;
     }
 
+    boolean isDone() {
+        for (Future<?> read : reads) {
+            if (!read.isDone()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     void release() {
         if (owners.decrementAndGet() == 0) {
             reads.forEach(read -> read.cancel(true));

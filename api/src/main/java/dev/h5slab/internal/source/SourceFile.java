@@ -2,7 +2,7 @@ package dev.h5slab.internal.source;
 
 import static dev.h5slab.internal.source.BlockCache.BLOCK;
 
-import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.lib.FileDriver;
 import dev.h5slab.internal.lib.FileDriver.Place;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a file on a byte source. Thread-safe. */
-public final class SourceFile {
+public final class SourceFile implements FileDriver.Bytes {
     /** Bytes that are on their way. They are good until this is closed, which must be done once. */
     public static final class Pending implements AutoCloseable {
         private final Download download;
@@ -29,11 +29,18 @@ public final class SourceFile {
             return download.await().asSlice(place.position() - download.position, place.length());
         }
 
+        /** Tells whether {@link #await} would return or throw at once. */
+        public boolean hasArrived() {
+            return download.isDone();
+        }
+
         @Override
         public void close() {
             download.release();
         }
     }
+
+    private record Loan(long position, MemorySegment bytes) {}
 
     /** The most that one request asks for: it takes about as long as a store needs to answer. */
     static final long LARGEST_REQUEST = 2 << 20;
@@ -51,6 +58,7 @@ public final class SourceFile {
     private final String version;
     private final @Nullable MemorySegment segment;
     private final BlockCache.Blocks blocks;
+    private final List<Loan> loans = new ArrayList<>(0);
 
     SourceFile(Sources sources, String path, String name, long size, String version, @Nullable MemorySegment segment) {
         this.sources = sources;
@@ -75,6 +83,7 @@ public final class SourceFile {
         return name;
     }
 
+    @Override
     public long size() {
         return size;
     }
@@ -88,13 +97,49 @@ public final class SourceFile {
         return segment;
     }
 
+    /** Tells whether only one thread may read the file. */
+    public boolean isConfined() {
+        return segment != null && !segment.isAccessibleBy(Thread.ofPlatform().unstarted(() -> {}));
+    }
+
     BlockCache.Blocks blocks() {
         return blocks;
     }
 
+    @Override
+    public void copy(long position, MemorySegment target) {
+        if (!copyIfAtHand(position, target)) {
+            throw Miss.of(this, new Place(position, target.byteSize()));
+        }
+    }
+
+    /** Runs an action during which libhdf5 finds these raw bytes at hand, though they are not in the cache. */
+    public void lend(long position, MemorySegment bytes, Runnable action) {
+        var loan = new Loan(position, bytes);
+        synchronized (loans) {
+            loans.add(loan);
+        }
+        try {
+            action.run();
+        } finally {
+            synchronized (loans) {
+                loans.remove(loan);
+            }
+        }
+    }
+
     /** Fills the target and returns true if that needs no call to the source. */
-    public boolean copyIfAtHand(long position, MemorySegment target) {
+    boolean copyIfAtHand(long position, MemorySegment target) {
         if (segment == null) {
+            synchronized (loans) {
+                for (Loan loan : loans) {
+                    long offset = position - loan.position();
+                    if (offset >= 0 && target.byteSize() <= loan.bytes().byteSize() - offset) {
+                        target.copyFrom(loan.bytes().asSlice(offset, target.byteSize()));
+                        return true;
+                    }
+                }
+            }
             return sources.cache().copy(blocks, position, target);
         }
         target.copyFrom(segment.asSlice(position, target.byteSize()));
@@ -103,6 +148,10 @@ public final class SourceFile {
 
     /** Reads one range, without the library's lock. */
     public void read(long position, MemorySegment target) {
+        checkInside(new Place(position, target.byteSize()));
+        if (copyIfAtHand(position, target)) {
+            return;
+        }
         for (long done = 0; done < target.byteSize(); done += sources.readAheadBytes()) {
             var part = new Place(position + done, Math.min(sources.readAheadBytes(), target.byteSize() - done));
             try (Pending pending = fetch(List.of(part)).getFirst()) {
@@ -122,8 +171,8 @@ public final class SourceFile {
         long total = places.stream().mapToLong(Place::length).sum();
         long part = partBytes(total);
         var pending = new Pending[places.size()];
-        try (var small = new Misses()) {
-            if (segment == null && isSmall(places)) {
+        try (var small = new PinnedBlocks()) {
+            if (isSmall(places)) {
                 places.forEach(place -> small.add(this, place));
                 small.fetch();
             }
@@ -167,9 +216,7 @@ public final class SourceFile {
 
     private void checkInside(Place place) {
         if (place.position() < 0 || place.length() < 0 || place.length() > size - place.position()) {
-            throw new Hdf5Exception(
-                            Hdf5Exception.Kind.CORRUPT, "The file is truncated or damaged: data lies beyond its end")
-                    .at(name, null);
+            throw FileDriver.beyondTheEnd();
         }
     }
 }

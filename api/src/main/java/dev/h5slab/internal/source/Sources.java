@@ -2,6 +2,7 @@ package dev.h5slab.internal.source;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.error.Hdf5Exception.Kind;
+import dev.h5slab.internal.lib.Library;
 import dev.h5slab.internal.memory.Buffer;
 import dev.h5slab.source.ByteSource;
 import java.io.IOException;
@@ -78,10 +79,16 @@ public final class Sources {
         return awaitOpening(fetcher.start(() -> describe("", root)), rootName);
     }
 
-    /** Null if the path has not been looked for, and empty if it has no file. */
-    @SuppressWarnings("NullableOptional")
-    public @Nullable Optional<SourceFile> known(String path) {
-        return siblings.get(path);
+    /** Returns the file at a path, or null if there is none. Under the library's lock it may throw a {@link Miss}. */
+    public @Nullable SourceFile find(String path) {
+        Optional<SourceFile> known;
+        while ((known = siblings.get(path)) == null) {
+            if (Library.holdCount() > 0) {
+                throw Miss.of(this, path);
+            }
+            lookFor(List.of(path));
+        }
+        return known.orElse(null);
     }
 
     /** Makes {@link #lookFor} ask again for the files that did not exist. */

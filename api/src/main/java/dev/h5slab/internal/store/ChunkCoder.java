@@ -46,15 +46,25 @@ public final class ChunkCoder implements AutoCloseable {
      * @return the decoded chunk, or null if it was never written
      */
     public @Nullable MemorySegment load(long[] origin, @Nullable MemorySegment target, boolean keep) {
+        return load(origin, null, target, keep);
+    }
+
+    /** As the other form, but takes the stored bytes of the chunk if they have been fetched already. */
+    public @Nullable MemorySegment load(
+            long[] origin, @Nullable RawChunk fetched, @Nullable MemorySegment target, boolean keep) {
         dropEntry();
         ChunkCache cache = chunks.dataset.handle().file().chunkCache();
         ChunkCache.Key key = keep && cache.canHold(info.chunkBytes()) ? chunks.key(origin) : null;
-        RawChunk raw = chunks.fetch(origin, size -> filtered ? stored.resize(size) : memory(target, key != null));
+        RawChunk raw = fetched != null
+                ? fetched
+                : chunks.fetch(origin, size -> filtered ? stored.resize(size) : memory(target, key != null));
         ordinary = raw == null || raw.filterMask() == 0;
         if (raw == null) {
             return null;
         }
-        MemorySegment chunk = filtered ? decode(origin, raw, memory(target, key != null)) : raw.bytes();
+        MemorySegment chunk = filtered
+                ? decode(origin, raw, memory(target, key != null))
+                : fetched == null ? raw.bytes() : memory(target, key != null).copyFrom(raw.bytes());
         if (key != null && entry != null) {
             cache.put(key, entry);
         }

@@ -4,15 +4,25 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.ChunkCache;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenObject;
+import dev.h5slab.internal.grid.Grid;
+import dev.h5slab.internal.grid.Region;
+import dev.h5slab.internal.lib.FileDriver;
+import dev.h5slab.internal.lib.FileDriver.Place;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.source.Miss;
+import dev.h5slab.internal.source.SourceFile;
+import dev.h5slab.internal.store.ReadAhead.Stored;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.RawChunk;
 import dev.h5slab.storage.Storage;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -25,6 +35,10 @@ import org.jspecify.annotations.Nullable;
 public final class ChunkStore implements ChunkSink {
     /** Only reading a chunk tells its mask, and up to this size that costs less than reopening the dataset. */
     private static final long CHEAPER_THAN_REOPENING = 128 << 10;
+
+    private static final int MOST_MISSES = 256;
+    /** A node of an index covers dozens of chunks, and each call that fails costs time. */
+    private static final int SKIPPED_IN_A_MISSING_NODE = 15;
 
     final StoredDataset dataset;
     private final ObjectHandle handle;
@@ -59,6 +73,17 @@ public final class ChunkStore implements ChunkSink {
     /** Returns the stored bytes, in memory that {@code memory} gives for their size, or null for an unwritten chunk. */
     @Nullable
     RawChunk fetch(long[] origin, LongFunction<MemorySegment> memory) {
+        SourceFile source = handle.file().source();
+        if (source != null) {
+            Stored stored = locateAll(List.of(origin)).getFirst();
+            Place place = stored.place();
+            if (place == null) {
+                return null;
+            }
+            MemorySegment bytes = memory.apply(place.length());
+            source.read(place.position(), bytes);
+            return new RawChunk(bytes, stored.filterMask());
+        }
         return handle.locked(() -> {
             long size = storedSize(handle.open(), origin);
             if (size == H5D.NO_CHUNK
@@ -70,6 +95,70 @@ public final class ChunkStore implements ChunkSink {
             }
             return size == H5D.NO_CHUNK ? null : H5D.readChunk(handle.open().id(), origin, memory.apply(size));
         });
+    }
+
+    /** Finds the chunks of pieces that each lie in one. The file must be on a byte source. */
+    public List<Stored> locate(List<List<Region>> pieces) {
+        long[] chunk = info.chunk();
+        return locateAll(pieces.stream()
+                .map(piece -> Grid.origin(piece.getFirst(), chunk))
+                .toList());
+    }
+
+    /** As {@link #locate}, but a chunk that is in the file's cache of decoded ones is not needed. */
+    public List<Stored> locateUncached(List<List<Region>> pieces) {
+        var found = new ArrayList<Stored>(pieces.size());
+        var uncached = new ArrayList<List<Region>>();
+        for (List<Region> piece : pieces) {
+            try (ChunkCache.Entry entry = cached(Grid.origin(piece.getFirst(), info.chunk()))) {
+                found.add(entry != null ? Stored.NOT_NEEDED : Stored.UNWRITTEN);
+                if (entry == null) {
+                    uncached.add(piece);
+                }
+            }
+        }
+        Iterator<Stored> located = locate(uncached).iterator();
+        found.replaceAll(stored -> stored.unwritten() ? located.next() : stored);
+        return found;
+    }
+
+    /** After a miss it goes on, only to learn which other nodes of the index are missing and fetch them together. */
+    private List<Stored> locateAll(List<long[]> origins) {
+        var found = new ArrayList<Stored>(origins.size());
+        return origins.isEmpty()
+                ? found
+                : handle.use(object -> {
+                    int before = found.size();
+                    var misses = new HashMap<Long, Miss>();
+                    for (int index = before; index < origins.size() && misses.size() < MOST_MISSES; index++) {
+                        try {
+                            Stored stored = place(object, origins.get(index));
+                            if (misses.isEmpty()) {
+                                found.add(stored);
+                            }
+                        } catch (Miss miss) {
+                            index += misses.put(miss.position(), miss) == null ? 0 : SKIPPED_IN_A_MISSING_NODE;
+                        } catch (Hdf5Exception failure) {
+                            if (misses.isEmpty()) {
+                                throw failure;
+                            }
+                            break;
+                        }
+                    }
+                    if (!misses.isEmpty()) {
+                        Miss all = Miss.all(misses.values());
+                        throw found.size() > before ? all.afterProgress() : all;
+                    }
+                    return found;
+                });
+    }
+
+    private Stored place(OpenObject object, long[] origin) {
+        if (storedSize(object, origin) == H5D.NO_CHUNK) {
+            return Stored.UNWRITTEN;
+        }
+        FileDriver.Chunk chunk = FileDriver.placeChunk(object.id(), origin);
+        return chunk == null ? Stored.UNWRITTEN : new Stored(chunk.place(), chunk.filterMask(), false);
     }
 
     /** Returns a chunk for a caller, whose allocator runs outside the lock. */

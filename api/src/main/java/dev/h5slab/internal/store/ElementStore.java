@@ -10,9 +10,11 @@ import dev.h5slab.internal.lib.H5Z;
 import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.Library;
 import dev.h5slab.internal.lib.MetadataCache;
+import dev.h5slab.internal.lib.PointerRead;
 import dev.h5slab.internal.lib.TypeWriter;
 import dev.h5slab.internal.memory.Buffer;
 import dev.h5slab.internal.memory.Strides;
+import dev.h5slab.internal.source.SourceFile;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.type.Datatype;
@@ -28,14 +30,22 @@ public final class ElementStore {
     /** From this many elements on, a run is better a slab of its own than a list of points. */
     private static final long LONG_RUN = 64;
 
+    private static final long BATCH_BYTES = 4 << 20;
+    private static final long LARGEST_BATCH = 1 << 13;
+
     private final StoredDataset dataset;
     private final Datatype type;
+    private final boolean fetchesPointers;
+    /** How many elements with pointers one call reads from a byte source, judged by those before them. */
+    private long batch = 16;
 
     /** Moves elements of {@code type}, which is the stored one or a part of it, once all that this needs is checked. */
     public ElementStore(StoredDataset dataset, Datatype type, boolean writing) {
         dataset.info().checkLibraryCanMove(dataset.handle(), writing);
         this.dataset = dataset;
         this.type = type;
+        SourceFile source = dataset.handle().file().source();
+        fetchesPointers = !type.isViewable() && source != null && source.segment() == null;
     }
 
     /** Tells whether libhdf5 fails on elements that were never written, or leaves the buffer as it was. */
@@ -80,8 +90,42 @@ public final class ElementStore {
         boolean unwritten = info.mayLeaveHoles()
                 && info.storage().layout() == Storage.Layout.CONTIGUOUS
                 && dataset.storedBytes() == 0;
-        if (!unwritten) {
+        if (!unwritten && fetchesPointers) {
+            readInBatches(regions, buffer);
+        } else if (!unwritten) {
             move(regions, buffer, false);
+        }
+    }
+
+    /** A call is made again after each miss, and all that it points at must fit the cache, so it has to be modest. */
+    private void readInBatches(List<Region> regions, MemorySegment buffer) {
+        long count = Grid.elementCount(regions);
+        if (count <= batch) {
+            move(regions, buffer, false);
+            return;
+        }
+        List<Region> first = regions.subList(0, regions.size() / 2);
+        List<Region> second = regions.subList(regions.size() / 2, regions.size());
+        if (first.isEmpty()) {
+            Region region = regions.getFirst();
+            long[] low = new long[region.rank()];
+            long[] high = region.lengths();
+            int axis = 0;
+            while (high[axis] == 1) {
+                axis++;
+            }
+            high[axis] /= 2;
+            first = region.cut(low, high);
+            low[axis] = high[axis];
+            second = region.cut(low, region.lengths());
+        }
+        long done = Grid.elementCount(first);
+        readInBatches(first, buffer);
+        try {
+            readInBatches(second, buffer.asSlice(done * type.size()));
+        } catch (RuntimeException failure) {
+            NativeValues.release(type, buffer, done);
+            throw failure;
         }
     }
 
@@ -173,6 +217,9 @@ public final class ElementStore {
                             type,
                             count,
                             () -> H5D.write(object.id(), typeId, space, fileSpace, memory));
+                } else if (fetchesPointers) {
+                    long bytes = PointerRead.read(object.id(), typeId, space, fileSpace, memory);
+                    batch = Math.clamp(BATCH_BYTES * count / Math.max(1, bytes), 1, Math.min(8 * batch, LARGEST_BATCH));
                 } else {
                     H5D.read(object.id(), typeId, space, fileSpace, memory);
                 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.disk.Mapping;
+import dev.h5slab.internal.source.SourceFile;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.view.View;
 import java.lang.foreign.MemorySegment;
@@ -12,15 +13,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * The elements of a contiguous dataset where they lie in a mapping of the file.
  *
+ * @param mapping null if the file is a segment of the user's
  * @param file all of the file's bytes, to be read only inside {@link #read}
  * @param offset where the elements start
  */
-public record MappedElements(Mapping mapping, MemorySegment file, long offset) {
+public record MappedElements(@Nullable Mapping mapping, MemorySegment file, long offset) {
     /** Says why the dataset cannot be mapped, or returns null if it can. */
     public static @Nullable String obstacle(StoredDataset dataset, DatasetInfo info) {
         Mapping mapping = dataset.handle().file().mapping();
-        if (mapping == null) {
-            return "the file must be on disk, locked, without SWMR, and open for reading only in this whole process";
+        MemorySegment segment = segment(dataset);
+        if (mapping == null && segment == null) {
+            return "the file must be a segment, or else on disk, locked, without SWMR, and open for reading only in"
+                    + " this whole process";
         }
         if (info.storage().layout() != Storage.Layout.CONTIGUOUS || !info.type().isViewable()) {
             return "the dataset must be contiguous, with elements of fixed size";
@@ -28,7 +32,7 @@ public record MappedElements(Mapping mapping, MemorySegment file, long offset) {
         if (info.offset() < 0) {
             return "the dataset was never written";
         }
-        MemorySegment bytes = mapping.bytes();
+        MemorySegment bytes = mapping == null ? segment : mapping.bytes();
         if (bytes == null) {
             dataset.handle().check();
             return "the file cannot be mapped, or was replaced since it was opened";
@@ -37,12 +41,21 @@ public record MappedElements(Mapping mapping, MemorySegment file, long offset) {
                 <= (bytes.byteSize() - info.offset()) / info.type().size()) {
             return null;
         }
-        mapping.checkWhole();
+        dataset.checkIntact(true);
         return "the dataset passes the end of the file";
+    }
+
+    private static @Nullable MemorySegment segment(StoredDataset dataset) {
+        SourceFile source = dataset.handle().file().source();
+        return source == null ? null : source.segment();
     }
 
     /** Needs a dataset that has no {@link #obstacle}. */
     public static MappedElements of(StoredDataset dataset, DatasetInfo info) {
+        MemorySegment segment = segment(dataset);
+        if (segment != null) {
+            return new MappedElements(null, segment, info.offset());
+        }
         Mapping mapping = dataset.handle().file().lastMapping();
         return new MappedElements(mapping, requireNonNull(mapping.bytes()), info.offset());
     }
@@ -54,7 +67,9 @@ public record MappedElements(Mapping mapping, MemorySegment file, long offset) {
 
     private static View lend(StoredDataset dataset, DatasetInfo info) {
         String obstacle = obstacle(dataset, info);
-        if (obstacle == null && !dataset.handle().file().lendMapping()) {
+        if (obstacle == null
+                && segment(dataset) == null
+                && !dataset.handle().file().lendMapping()) {
             obstacle = "the file must be open for reading only";
         }
         if (obstacle != null) {
@@ -62,19 +77,22 @@ public record MappedElements(Mapping mapping, MemorySegment file, long offset) {
                     .located(new Hdf5Exception(Hdf5Exception.Kind.UNSUPPORTED, "Cannot map: " + obstacle));
         }
         MappedElements elements = of(dataset, info);
-        elements.mapping.checkWhole();
+        dataset.checkIntact(true);
         long size = info.shape().elementCount() * info.type().size();
         return View.of(elements.file.asSlice(elements.offset, size), info.type(), info.shape());
     }
 
     /** Runs a copy from the file's bytes, and throws if the file was truncated under it. */
     public void read(Runnable copy) {
-        mapping.guard(copy);
+        guard(mapping, copy);
     }
 
     /** Runs a copy from a caller's segment, which may be of a view that {@link #view} gave. */
     public static void readFrom(MemorySegment segment, Runnable copy) {
-        Mapping mapping = Mapping.owning(segment);
+        guard(Mapping.owning(segment), copy);
+    }
+
+    private static void guard(@Nullable Mapping mapping, Runnable copy) {
         if (mapping == null) {
             copy.run();
         } else {

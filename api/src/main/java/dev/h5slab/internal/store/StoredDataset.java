@@ -13,6 +13,7 @@ import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.Library;
 import dev.h5slab.internal.lib.TypeWriter;
 import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.source.SourceFile;
 import dev.h5slab.internal.value.Decoder;
 import dev.h5slab.internal.virtual.LayoutBuilder;
 import dev.h5slab.internal.virtual.VirtualLayout;
@@ -227,7 +228,11 @@ public final class StoredDataset {
         exclusively(() -> handle.locked(() -> {
             handle.release();
             handle.state().forget();
-            if (!H5F.isOpenForWriting(handle.file().id())) {
+            SourceFile source = handle.file().source();
+            if (source != null) {
+                // The file cannot change, but those that it names may have appeared.
+                source.sources().forgetMissing();
+            } else if (!H5F.isOpenForWriting(handle.file().id())) {
                 H5D.refresh(handle.open().id());
             }
             state.refreshed = REFRESHES.incrementAndGet();

@@ -9,9 +9,11 @@ import dev.h5slab.internal.store.ChunkCoder;
 import dev.h5slab.internal.store.ChunkSink;
 import dev.h5slab.internal.store.ChunkStore;
 import dev.h5slab.internal.store.MappedElements;
+import dev.h5slab.internal.store.ReadAhead;
 import dev.h5slab.storage.Storage;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Moves raw chunks through libhdf5, and filters, converts and scatters them on all cores. */
@@ -46,9 +48,16 @@ final class ChunksRoute implements TransferRoute {
                         touched / request.info.chunkBytes(),
                         1,
                         transfer.context.scheduler().helpers() + 1);
-        request.footprint.cutByChunk(
-                request.info.chunk(),
-                pieces -> transfer.move(pieces, threads, operands -> new Worker(transfer, chunks, sink, operands)));
+        ReadAhead ahead = request.dataset.handle().file().source() == null
+                ? null
+                : ReadAhead.of(request.dataset, chunks::locateUncached);
+        Function<List<Operand>, ParallelLoop.Worker<List<Region>>> workers =
+                operands -> new Worker(transfer, chunks, sink, ahead, operands);
+        if (ahead != null) {
+            transfer.moveAsFetched(ahead, request.info.chunk(), threads, workers);
+        } else {
+            request.footprint.cutByChunk(request.info.chunk(), pieces -> transfer.move(pieces, threads, workers));
+        }
     }
 
     private static final class Worker implements ParallelLoop.Worker<List<Region>> {
@@ -56,6 +65,7 @@ final class ChunksRoute implements TransferRoute {
         private final Request request;
         private final ChunkStore chunks;
         private final ChunkSink sink;
+        private final @Nullable ReadAhead ahead;
         private final List<Operand> operands;
         private final long[] chunk;
         private final long[] strides;
@@ -63,7 +73,13 @@ final class ChunksRoute implements TransferRoute {
         /** Made when first needed, since small reads mostly hit the cache. */
         private @Nullable ChunkCoder coder;
 
-        Worker(Transfer transfer, ChunkStore chunks, ChunkSink sink, List<Operand> operands) {
+        Worker(
+                Transfer transfer,
+                ChunkStore chunks,
+                ChunkSink sink,
+                @Nullable ReadAhead ahead,
+                List<Operand> operands) {
+            this.ahead = ahead;
             this.transfer = transfer;
             this.request = transfer.request;
             this.chunks = chunks;
@@ -131,7 +147,10 @@ final class ChunksRoute implements TransferRoute {
         private void read(List<Region> piece, long[] origin, boolean whole) {
             transfer.readFromFile = true;
             MemorySegment direct = whole ? inPlace(piece) : null;
-            MemorySegment decoded = coder().load(origin, direct, !whole);
+            ReadAhead.Arrival arrival = ahead == null ? null : ahead.arrival(piece);
+            MemorySegment decoded = arrival != null && arrival.isUnwritten()
+                    ? null
+                    : coder().load(origin, arrival == null ? null : arrival.chunk(), direct, !whole);
             if (decoded == null) {
                 transfer.fill(operands, piece);
             } else if (direct == null) {

@@ -16,6 +16,9 @@ final class HyperslabRoute implements TransferRoute {
     public @Nullable String obstacle(Request request) {
         BoundView view = request.identity(request.operands);
         Region slab = request.footprint.slab();
+        if (request.dataset.handle().file().source() != null) {
+            return "the file is on a byte source";
+        }
         if (view == null) {
             return "the elements are converted";
         }

@@ -4,6 +4,7 @@ import dev.h5slab.internal.grid.Region;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.storage.Plan;
 import dev.h5slab.storage.Route;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the route of a transfer. */
@@ -35,7 +36,13 @@ final class Planner {
             }
             return new Plan(forced, "the caller chose it");
         }
-        if (request.info.pipeline() != null) {
+        if (request.dataset.handle().file().source() != null) {
+            for (Route route : List.of(Route.RANGES, Route.CHUNKS, Route.MAPPED)) {
+                if (TransferRoute.of(route).obstacle(request) == null) {
+                    return new Plan(route, "the file is on a byte source");
+                }
+            }
+        } else if (request.info.pipeline() != null) {
             String gain = chunksGain(request);
             if (gain != null) {
                 return new Plan(Route.CHUNKS, gain);

@@ -5,8 +5,11 @@ import dev.h5slab.internal.grid.Grid;
 import dev.h5slab.internal.grid.Region;
 import dev.h5slab.internal.memory.Buffer;
 import dev.h5slab.internal.memory.Strides;
+import dev.h5slab.internal.store.ChunkStore;
 import dev.h5slab.internal.store.ElementStore;
 import dev.h5slab.internal.store.NativeValues;
+import dev.h5slab.internal.store.ReadAhead;
+import dev.h5slab.storage.Storage;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +47,18 @@ final class StagedRoute implements TransferRoute {
             budget = Math.max(budget, Strides.product(chunk) / MOST_PIECES_PER_CHUNK);
         }
         transfer.readFromFile = true;
+        ReadAhead ahead = request.dataset.handle().file().source() != null
+                        && request.info.storage().layout() == Storage.Layout.CHUNKED
+                ? ReadAhead.of(request.dataset, new ChunkStore(request.dataset)::locate)
+                : null;
+        if (ahead != null) {
+            transfer.moveAsFetched(ahead, chunk, 1, operands -> piece -> {
+                try (var worker = new Worker(transfer, store, operands, findsHoles)) {
+                    ahead.lend(piece, () -> worker.accept(piece));
+                }
+            });
+            return;
+        }
         request.footprint.cut(
                 unit,
                 budget,

@@ -6,6 +6,7 @@ import dev.h5slab.internal.exec.ParallelLoop;
 import dev.h5slab.internal.grid.Grid;
 import dev.h5slab.internal.grid.Region;
 import dev.h5slab.internal.store.FirstWrite;
+import dev.h5slab.internal.store.ReadAhead;
 import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.space.Shape;
 import java.lang.foreign.MemorySegment;
@@ -162,6 +163,16 @@ final class Transfer {
                 reportUnlocked();
             }
         }
+    }
+
+    /** Cuts the request along cells, and moves each piece once its stored bytes have come from a byte source. */
+    void moveAsFetched(
+            ReadAhead ahead,
+            long[] cells,
+            int threads,
+            Function<List<Operand>, ParallelLoop.Worker<List<Region>>> workers) {
+        request.footprint.cutByChunk(
+                cells, pieces -> ahead.forEachRound(pieces, round -> move(round, threads, workers)));
     }
 
     private List<Operand> operandsForWorkers() {

@@ -10,6 +10,7 @@ interface TransferRoute {
             case HYPERSLAB -> new HyperslabRoute();
             case CHUNKS -> new ChunksRoute(null);
             case MAPPED -> new MappedRoute();
+            case RANGES -> new RangesRoute();
             case STAGED -> new StagedRoute();
         };
     }

@@ -41,8 +41,8 @@ public final class DiskFile {
     /** Returns the stamp of a file, or null if there is none to see. It refuses what {@link #locate} does. */
     public static @Nullable FileStamp examine(Path path) {
         if (!path.getFileSystem().equals(FileSystems.getDefault())) {
-            throw new IllegalArgumentException("libhdf5 opens only local files, not " + path.toUri()
-                    + "; read its bytes and use Hdf5File.openInMemory");
+            throw new IllegalArgumentException(
+                    "Only local files can be written, not " + path.toUri() + "; write a local file and copy it there");
         }
         BasicFileAttributes file;
         try {

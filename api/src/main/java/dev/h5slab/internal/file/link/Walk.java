@@ -7,7 +7,7 @@ import dev.h5slab.internal.lib.H5O;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
-import java.util.Iterator;
+import java.util.List;
 import java.util.Set;
 import java.util.Spliterators;
 import java.util.function.Consumer;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The objects below a group by hard links, depth first and each once. It reads one link for each that it yields. */
 public final class Walk extends Spliterators.AbstractSpliterator<ObjectHandle> {
-    private record Level(ObjectHandle group, Iterator<H5L.Entry> links, long epoch) {}
+    private record Level(ObjectHandle group, Deque<H5L.Entry> links, long epoch) {}
 
     private final Deque<Level> levels = new ArrayDeque<>();
     /** Only groups and objects with several links, since no others can come twice. */
@@ -43,25 +43,38 @@ public final class Walk extends Spliterators.AbstractSpliterator<ObjectHandle> {
         return false;
     }
 
+    /** Moves on only once libhdf5 has answered, so that a step which misses bytes can be made again. */
     private @Nullable ObjectHandle step() {
         ObjectHandle entered = toEnter;
-        toEnter = null;
-        try {
-            if (entered != null) {
-                levels.push(new Level(entered, H5L.list(entered.open().id()).iterator(), epoch()));
+        if (entered != null) {
+            List<H5L.Entry> links = List.of();
+            try {
+                links = H5L.list(entered.open().id());
+            } catch (Hdf5Exception unreadable) {
+                passOver(unreadable, start.equals(entered));
             }
-            Level level = levels.getFirst();
-            if (level.links().hasNext()) {
-                return visit(level, level.links().next());
-            }
+            levels.push(new Level(entered, new ArrayDeque<>(links), epoch()));
+            toEnter = null;
+        }
+        Level level = levels.getFirst();
+        if (level.links().isEmpty()) {
             levels.pop();
             return null;
+        }
+        ObjectHandle child = null;
+        try {
+            child = visit(level, level.links().getFirst());
         } catch (Hdf5Exception unreadable) {
-            // One damaged or deleted object must not hide its neighbours.
-            if (start.equals(entered) || unreadable.kind() == Hdf5Exception.Kind.IO) {
-                throw unreadable;
-            }
-            return null;
+            passOver(unreadable, false);
+        }
+        level.links().removeFirst();
+        return child;
+    }
+
+    /** One damaged or deleted object must not hide its neighbours. */
+    private static void passOver(Hdf5Exception unreadable, boolean isStart) {
+        if (isStart || unreadable.kind() == Hdf5Exception.Kind.IO) {
+            throw unreadable;
         }
     }
 

@@ -2,6 +2,7 @@ package dev.h5slab.internal.file.origin;
 
 import dev.h5slab.internal.file.disk.FileStamp;
 import dev.h5slab.internal.lib.H5F;
+import dev.h5slab.internal.source.SourceFile;
 import dev.h5slab.storage.FileOptions;
 import dev.h5slab.storage.Storage;
 import java.nio.file.Path;
@@ -32,6 +33,11 @@ public interface Origin {
 
     /** The real path, if the file is on a local disk. */
     default @Nullable Path path() {
+        return null;
+    }
+
+    /** The file's bytes, if they come from a byte source. */
+    default @Nullable SourceFile source() {
         return null;
     }
 

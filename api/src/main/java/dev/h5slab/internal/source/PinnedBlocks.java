@@ -18,7 +18,7 @@ import java.util.TreeSet;
  * The ranges that one operation found missing from the cache. What it fetches stays pinned until it is closed, so each
  * new attempt at the operation gets further, however small the cache is.
  */
-public final class Misses implements AutoCloseable {
+final class PinnedBlocks implements AutoCloseable {
     private record Arrival(SourceFile file, Download download) {}
 
     /** What one operation may pin even if the cache is smaller. */
@@ -28,14 +28,14 @@ public final class Misses implements AutoCloseable {
     private final Map<BlockCache, List<BlockCache.Block>> pinned = new HashMap<>();
     private long fetchedBytes;
 
-    public void add(SourceFile file, Place place) {
+    void add(SourceFile file, Place place) {
         if (place.length() > 0) {
             wanted.computeIfAbsent(file, _ -> new ArrayList<>()).add(place);
         }
     }
 
     /** Fetches all that was added, at once. It waits, and so cannot be called under the library's lock. */
-    public void fetch() {
+    void fetch() {
         Deque<Arrival> arrivals = new ArrayDeque<>();
         try {
             wanted.forEach((file, places) -> start(file, places, arrivals));
@@ -86,8 +86,15 @@ public final class Misses implements AutoCloseable {
         }
     }
 
+    void releaseIfMany() {
+        if (fetchedBytes > LEAST_LIMIT / 8) {
+            close();
+        }
+    }
+
     @Override
     public void close() {
+        fetchedBytes = 0;
         pinned.forEach(BlockCache::unpin);
         pinned.clear();
     }
