@@ -33,7 +33,7 @@ final class DumpCommand implements Callable<Integer> {
     @Mixin
     Opening opening;
 
-    @Parameters(paramLabel = "FILE", arity = "1..*", description = "HDF5 files.")
+    @Parameters(paramLabel = "FILE", arity = "1..*", description = "HDF5 files, or their http(s) URLs.")
     List<String> files;
 
     @Override
@@ -43,8 +43,9 @@ final class DumpCommand implements Callable<Integer> {
         }
         try (JsonGenerator json = JsonValues.generator(main.output().bytes())) {
             var dump = new Dump(json, maxElements);
-            for (String name : files) {
-                try (Hdf5File file = opening.open(name)) {
+            for (String given : files) {
+                String name = Opening.shown(given);
+                try (Hdf5File file = opening.open(given)) {
                     Listing.visit(file, entry -> dump.entry(name, entry));
                 } catch (RuntimeException failure) {
                     dump.unreadable(name, Failures.reason(failure));

@@ -39,6 +39,7 @@ final class Failures {
         // A remedy that names a Java option is an option of the command here.
         return known.reason()
                 .replace("FileOptions.withAllowedFolder", "--allow-folder")
+                .replace("FileOptions.withAllowedParents", "--allow-parents")
                 .replace("FileOptions.withSwmr()", "--swmr");
     }
 

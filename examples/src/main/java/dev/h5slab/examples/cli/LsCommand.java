@@ -24,15 +24,16 @@ final class LsCommand implements Callable<Integer> {
     @Mixin
     Opening opening;
 
-    @Parameters(paramLabel = "FILE", arity = "1..*", description = "HDF5 files.")
+    @Parameters(paramLabel = "FILE", arity = "1..*", description = "HDF5 files, or their http(s) URLs.")
     List<String> files;
 
     private boolean complete = true;
 
     @Override
     public Integer call() throws IOException {
-        for (String name : files) {
-            try (Hdf5File file = opening.open(name)) {
+        for (String given : files) {
+            String name = Opening.shown(given);
+            try (Hdf5File file = opening.open(given)) {
                 Listing.visit(file, entry -> show(name, entry));
             } catch (RuntimeException failure) {
                 main.output().error(name + ": " + Failures.reason(failure));

@@ -63,7 +63,7 @@ public final class Main {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setOut(new PrintWriter(new OutputStreamWriter(out, UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(err, UTF_8), true))
-                .setParameterExceptionHandler((mistake, _) -> refuse(mistake, output))
+                .setParameterExceptionHandler((mistake, _) -> refuse(mistake, args, output))
                 .setExecutionExceptionHandler((failure, _, _) -> fail(failure, output));
         try {
             return commandLine.execute(args.length == 0 ? new String[] {"--help"} : args);
@@ -77,9 +77,13 @@ public final class Main {
         return output;
     }
 
-    private static int refuse(ParameterException mistake, Output output) {
+    private static int refuse(ParameterException mistake, String[] args, Output output) {
         String command = mistake.getCommandLine().getCommandSpec().qualifiedName();
-        output.error(mistake.getMessage() + ". See '" + command + " --help'.");
+        String message = String.valueOf(mistake.getMessage());
+        for (String argument : args) {
+            message = message.replace(argument, Opening.shown(argument));
+        }
+        output.error(message + ". See '" + command + " --help'.");
         return ExitCode.USAGE;
     }
 

@@ -1,14 +1,21 @@
 package dev.h5slab.examples.cli;
 
 import dev.h5slab.Hdf5File;
+import dev.h5slab.source.ByteSource;
+import dev.h5slab.source.HttpOptions;
 import dev.h5slab.storage.FileOptions;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import picocli.CommandLine.Option;
 
 /** The options with which commands open a file to read it. */
 final class Opening {
+    private static final Pattern URL = Pattern.compile("https?://", Pattern.CASE_INSENSITIVE);
+
     @Option(
             names = "--allow-folder",
             paramLabel = "DIR",
@@ -22,8 +29,29 @@ final class Opening {
     @Option(names = "--no-lock", description = "Take no lock, for file systems that have none.")
     boolean noLock;
 
+    @Option(
+            names = "--allow-parents",
+            paramLabel = "N",
+            description = "Let a file at a URL reach N folders above its own.")
+    int allowedParents;
+
+    @Option(
+            names = "--header",
+            paramLabel = "'NAME: VALUE'",
+            description = "Send this header to the server of each URL that is given, and to no other.")
+    List<String> headers = new ArrayList<>();
+
+    static boolean isUrl(String file) {
+        return URL.matcher(file).lookingAt();
+    }
+
+    /** Returns a file's name as it is shown: a URL loses its password and its query, which may be a signature. */
+    static String shown(String file) {
+        return isUrl(file) ? file.replaceFirst("(?s)[?#].*", "").replaceFirst("//[^/]*@", "//") : file;
+    }
+
     Hdf5File open(String file) {
-        FileOptions options = FileOptions.defaults();
+        FileOptions options = FileOptions.defaults().withAllowedParents(allowedParents);
         for (Path folder : allowedFolders) {
             options = options.withAllowedFolder(folder);
         }
@@ -33,6 +61,23 @@ final class Opening {
         if (noLock) {
             options = options.withoutLocking();
         }
-        return Hdf5File.open(Path.of(file), options);
+        return isUrl(file) ? Hdf5File.open(source(file), options) : Hdf5File.open(Path.of(file), options);
+    }
+
+    private ByteSource source(String url) {
+        HttpOptions http = HttpOptions.defaults();
+        for (String header : headers) {
+            String[] parts = header.split(":", 2);
+            if (parts.length < 2) {
+                throw new IllegalArgumentException("--header needs a name, a colon and a value");
+            }
+            http = http.withHeader(parts[0].strip(), parts[1].strip());
+        }
+        try {
+            // A browser's address bar shows spaces as they are.
+            return ByteSource.of(new URI(url.strip().replace(" ", "%20")), http);
+        } catch (URISyntaxException quotesTheQuery) {
+            throw new IllegalArgumentException("The URL is malformed: " + quotesTheQuery.getReason());
+        }
     }
 }

@@ -47,7 +47,7 @@ final class PngCommand implements Callable<Integer> {
     @Mixin
     Opening opening;
 
-    @Parameters(index = "0", paramLabel = "FILE")
+    @Parameters(index = "0", paramLabel = "FILE", description = "An HDF5 file, or its http(s) URL.")
     String file;
 
     @Parameters(index = "1", paramLabel = "DATASET")
@@ -76,7 +76,7 @@ final class PngCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         try (Arena arena = Arena.ofConfined();
                 Hdf5File input = opening.open(file)) {
-            if (Files.exists(out) && Files.isSameFile(out, Path.of(file))) {
+            if (!Opening.isUrl(file) && Files.exists(out) && Files.isSameFile(out, Path.of(file))) {
                 throw mistake("The output would replace the input, " + file);
             }
             StoredImage stored = StoredImage.open(input.dataset(dataset));
