@@ -249,7 +249,8 @@
     </profile>
 
     <profile>
-      <!-- h5slab.baseline is a folder with the jars of an earlier release. See .ci/compatibility. -->
+      <!-- h5slab.baseline is a folder with the jars of an earlier release, and h5slab.baseline.modules a pattern for
+           their names. See .ci/compatibility. -->
       <id>compatibility</id>
       <activation>
         <property>
@@ -270,7 +271,7 @@
               </oldVersion>
               <parameter>
                 <includeModules>
-                  <includeModule>h5slab(-arrow|-spark)?</includeModule>
+                  <includeModule>${h5slab.baseline.modules}</includeModule>
                 </includeModules>
                 <excludes>
                   <exclude>dev.h5slab.internal</exclude>
@@ -493,6 +494,7 @@
       <id>connectors</id>
       <modules>
         <module>connectors/arrow</module>
+        <module>connectors/s3</module>
         <module>connectors/spark</module>
       </modules>
     </profile>
