@@ -12,6 +12,8 @@ import pyarrow.parquet as pq
 ROWS = 1000
 STATES = {"IDLE": 0, "BUSY": 10, "SATURATED": 255}
 WORDS = ["", "a", "αβγ", "eight ch"]
+TIMES = np.datetime64("1969-12-31", "us") + np.arange(ROWS) * np.timedelta64(987654321, "us")
+TIMES[::7] = np.datetime64("NaT", "us")
 
 
 def fill(array, random):
@@ -66,12 +68,22 @@ def write(folder):
         add("columns/lzf", "S8", chunks=(100,), compression="lzf")
         add("columns/text", h5py.string_dtype())
 
+        file["meanings/time"] = TIMES.astype(h5py.opaque_dtype(TIMES.dtype))
+        file["meanings/kind/codes"] = (np.arange(ROWS) % 5 - 1).astype("i1")
+        file["meanings/kind/categories"] = np.array(WORDS, h5py.string_dtype())
+        file["meanings/kind"].attrs["encoding-type"] = "categorical"
+        file["meanings/count/values"] = np.arange(ROWS)
+        file["meanings/count/mask"] = np.arange(ROWS) % 3 == 0
+        file["meanings/count"].attrs["encoding-type"] = "nullable-integer"
+
 
 def plain(value, dtype):
     """Turns what h5py read into the lists, dicts, text and numbers that pyarrow gives."""
     dtype = dtype.base
     if isinstance(value, np.ndarray):
         return [plain(item, value.dtype if dtype.kind == "O" else dtype) for item in value]
+    if dtype.names == ("value", "present"):
+        return plain(value["value"], dtype["value"]) if value["present"] else None
     if dtype.names:
         return {name: plain(value[name], dtype[name]) for name in dtype.names}
     if isinstance(value, bytes):
@@ -100,18 +112,38 @@ def same(what, actual, expected):
     print(f"{what}: {ROWS} rows equal h5py's")
 
 
+def meanings() -> list[dict[str, object]]:
+    """Returns the rows of the table with nulls, with each time as its microseconds."""
+    return [
+        {
+            "count": row if row % 3 else None,
+            "kind": [None, *WORDS][row % 5],
+            "time": None if np.isnat(time) else int(time.astype("i8")),
+        }
+        for row, time in enumerate(TIMES)
+    ]
+
+
+def counted(table: pa.Table) -> list[dict[str, object]]:
+    """Returns a table's rows, with each time as its microseconds."""
+    if "time" in table.column_names:
+        assert table["time"].type == pa.timestamp("us"), table.schema
+        table = table.drop_columns("time").append_column("time", table["time"].cast(pa.int64()))
+    return table.to_pylist()
+
+
 def check(folder):
-    for name in ["fixed", "variable", "frames", "columns"]:
-        expected = rows(folder / "input.h5", name)
+    for name in ["fixed", "variable", "frames", "columns", "meanings"]:
+        expected = meanings() if name == "meanings" else rows(folder / "input.h5", name)
 
         stream = pa.ipc.open_stream(folder / f"{name}.arrows").read_all()
         stream.validate(full=True)
-        same(f"{name} read by Arrow", stream.to_pylist(), expected)
+        same(f"{name} read by Arrow", counted(stream), expected)
         same(f"{name} written by Arrow", rows(folder / "arrow.h5", name), expected)
 
         table = pq.read_table(folder / f"{name}.parquet").sort_by("_row")
         assert table["_row"].to_pylist() == list(range(ROWS))
-        same(f"{name} read by Spark", table.drop_columns("_row").to_pylist(), expected)
+        same(f"{name} read by Spark", counted(table.drop_columns("_row")), expected)
         parts = sorted((folder / f"{name}.parts").glob("*.h5"))
         same(f"{name} written by Spark", [row for part in parts for row in rows(part, name)], expected)
 

@@ -1,5 +1,7 @@
 package dev.h5slab.arrow;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.BitfieldType;
 import dev.h5slab.type.ComplexType;
@@ -82,5 +84,18 @@ final class Types {
             case SINGLE -> Datatype.FLOAT32;
             case DOUBLE -> Datatype.FLOAT64;
         };
+    }
+
+    /** Returns valid UTF-8. The core gives a malformed byte as a lone surrogate, which becomes U+FFFD here. */
+    static byte[] utf8(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                int[] points = text.codePoints()
+                        .map(point -> Character.getType(point) == Character.SURROGATE ? 0xFFFD : point)
+                        .toArray();
+                return new String(points, 0, points.length).getBytes(UTF_8);
+            }
+        }
+        return text.getBytes(UTF_8);
     }
 }

@@ -1,7 +1,6 @@
 package dev.h5slab.arrow;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
@@ -71,7 +70,7 @@ final class ValueDecoder {
                 }
             }
             case FixedStringType _, VariableStringType _ ->
-                out.binary(values.size(), i -> ((String) values.get(i)).getBytes(UTF_8));
+                out.binary(values.size(), i -> Types.utf8((String) values.get(i)));
             default -> views.add(field, type, view(type.stored(), values));
         }
     }

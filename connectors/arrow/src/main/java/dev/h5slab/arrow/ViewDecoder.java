@@ -155,7 +155,7 @@ final class ViewDecoder {
 
     private void addNames(EnumType type, MemorySegment longs, long count) {
         var names = new HashMap<Long, byte[]>();
-        type.members().forEach((name, value) -> names.put(value, name.getBytes(UTF_8)));
+        type.members().forEach((name, value) -> names.put(value, Types.utf8(name)));
         Function<Long, byte[]> digits =
                 value -> (type.base().signed() ? Long.toString(value) : Long.toUnsignedString(value)).getBytes(UTF_8);
         out.binary(count, i -> names.computeIfAbsent(longs.getAtIndex(JAVA_LONG, i), digits));
@@ -165,7 +165,7 @@ final class ViewDecoder {
         long size = type.size();
         if (!isAscii(fields)) {
             // Arrow demands valid UTF-8, which a file need not hold.
-            out.binary(count, i -> type.get(fields, i * size).getBytes(UTF_8));
+            out.binary(count, i -> Types.utf8(type.get(fields, i * size)));
             return;
         }
         out.node(count);

@@ -100,6 +100,8 @@ class ArrowSourceTest extends ArrowCase {
             assertThat(vector.get(0)).asHexString().isEqualTo("CEB1");
             assertThat(vector.get(1)).asHexString().isEqualTo("EFBFBD");
         }
+        assertThat(rows(ArrowSource.of(file.write("any", new String[] {"a\uDCE9", "\uD83D\uDE00"}))))
+                .containsExactly("a\uFFFD", "\uD83D\uDE00");
     }
 
     @Test

@@ -36,7 +36,8 @@ final class CopyThroughArrow {
                                     output,
                                     link.name(),
                                     reader,
-                                    Storage.chunked(100).deflate(1))
+                                    Storage.chunked(100).deflate(1),
+                                    ColumnOptions.defaults().withNulls())
                             .append(reader);
                 }
             }

@@ -34,6 +34,7 @@ public final class CopyThroughSpark {
                         .format("h5slab")
                         .option("dataset", name)
                         .option("compression", "gzip")
+                        .option("fixedText", 8)
                         .mode("append")
                         .save(dir.resolve(name + ".parts").toString());
             }
