@@ -22,6 +22,7 @@ import dev.h5slab.NamedType;
 import dev.h5slab.Tree;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
 import dev.h5slab.storage.ExternalFile;
 import dev.h5slab.storage.FileOptions;
 import dev.h5slab.storage.Filter;
@@ -191,8 +192,33 @@ public final class WriteFiles {
                 new VirtualSource("absent.h5", "/data", Selection.all(), Selection.of(at(2))));
         file.createDataset(
                 "virtual", INT32, Shape.of(3, 4), Storage.virtual(sources).withFill(-1));
+        file.stack("stacked", 1, List.of(file.dataset("contiguous"), file.dataset("compact")));
+        file.write("part0", new int[] {1, 2}, Storage.chunked(2).unlimited(0));
+        file.write("part1", new int[] {3, 4, 5}, Storage.chunked(2).unlimited(0));
+        growing(
+                file,
+                "series",
+                new VirtualSource(".", "part%b", Selection.of(range(0, 2)), Selection.of(Slice.blocksFrom(1, 3, 2))));
+        growing(
+                file,
+                "interleaved",
+                new VirtualSource(
+                        ".",
+                        "part0",
+                        Selection.of(Slice.from(0)),
+                        Selection.of(Slice.from(0).step(2))),
+                new VirtualSource(
+                        "storage.h5",
+                        "part1",
+                        Selection.of(Slice.from(0)),
+                        Selection.of(Slice.from(1).step(2))));
         file.createDataset("raw", INT32, Shape.of(8), Storage.chunked(4).deflate(1))
                 .writeChunk(new long[] {4}, new RawChunk(MemorySegment.ofArray(values), 1));
+    }
+
+    private static void growing(Hdf5File file, String name, VirtualSource... sources) {
+        Storage storage = Storage.virtual(List.of(sources)).withMaxShape(Shape.of(Shape.UNLIMITED));
+        file.createDataset(name, INT32, Shape.of(0), storage.withFill(-1));
     }
 
     private static void links(Hdf5File file) {

@@ -158,6 +158,9 @@ class Storage(FileCase):
             ("grown", h5py.h5d.CHUNKED, [1, 2, 3, 4, -7, -7, -7]),
             ("raw", h5py.h5d.CHUNKED, [0, 0, 0, 0, 1, 2, 3, 4]),
             ("virtual", h5py.h5d.VIRTUAL, [[1, 2, 3, 4], [-1, -1, 11, 12], [-1, -1, -1, -1]]),
+            ("stacked", h5py.h5d.VIRTUAL, [[1, 1], [2, 2], [3, 3], [4, 4]]),
+            ("series", h5py.h5d.VIRTUAL, [-1, 1, 2, -1, 3, 4]),
+            ("interleaved", h5py.h5d.VIRTUAL, [1, 3, 2, 4, -1, 5]),
         ]:
             with self.subTest(name):
                 self.assertEqual(self.file[name].id.get_create_plist().get_layout(), layout)

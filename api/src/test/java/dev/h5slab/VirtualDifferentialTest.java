@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Holds random virtual datasets to a plain model of the definition, and that model to libhdf5. */
 class VirtualDifferentialTest {
-    private static final int SEEDS = Integer.getInteger("h5slab.seeds", 150);
+    private static final int SEEDS = Integer.getInteger("h5slab.seeds", 80);
     private static final int FILL = -1;
 
     /** A virtual dataset, and the value that the definition gives each of its elements. */

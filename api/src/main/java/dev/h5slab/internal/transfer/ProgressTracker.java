@@ -13,6 +13,9 @@ final class ProgressTracker {
     /** How much moves between two reports. */
     static final long REPORT_BYTES = 8 << 20;
 
+    /** A guess at how much more an element of variable length holds than its pointer. */
+    private static final long POINTER_WEIGHT = 32;
+
     private final @Nullable Thread caller;
     private final TransferOptions.@Nullable Progress listener;
     private final long total;
@@ -23,7 +26,8 @@ final class ProgressTracker {
         this.caller = caller;
         this.listener = listener;
         total = request.footprint.elementCount();
-        perReport = Math.ceilDiv(REPORT_BYTES, request.bufferType.size());
+        perReport = Math.ceilDiv(
+                REPORT_BYTES, request.bufferType.size() * (request.bufferType.isViewable() ? 1 : POINTER_WEIGHT));
     }
 
     boolean hasListener() {
