@@ -3,16 +3,23 @@ import static dev.h5slab.type.Datatype.INT32;
 import dev.h5slab.Appender;
 import dev.h5slab.Dataset;
 import dev.h5slab.Hdf5File;
+import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import dev.h5slab.storage.FileOptions;
+import dev.h5slab.storage.RawChunk;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.table.Table;
 import dev.h5slab.type.Length;
 import dev.h5slab.type.Text;
 import dev.h5slab.view.View;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.Scanner;
 
 /** The Java side of check.py. Each line of input is a number of rows, and is answered with a line of output. */
@@ -49,6 +56,7 @@ public final class Peer {
         switch (args[0]) {
             case "write" -> write(path, new Scanner(System.in));
             case "follow" -> follow(path, new Scanner(System.in));
+            case "change" -> change(path);
             default -> table(path);
         }
     }
@@ -63,6 +71,11 @@ public final class Peer {
                     INT32,
                     Shape.of(0, SIDE, SIDE),
                     Storage.chunked(2, SIDE / 2, SIDE).deflate(1).unlimited(0));
+            Dataset raw = file.createDataset(
+                    "raw",
+                    INT32,
+                    Shape.of(0, SIDE, SIDE),
+                    Storage.chunked(1, SIDE, SIDE).unlimited(0));
             Appender<Row> toPlain = plain.appender();
             Appender<Row> toPacked = packed.appender();
             Appender<View> toFrames = frames.appender();
@@ -77,6 +90,7 @@ public final class Peer {
                     if (++rows % ROWS_PER_FRAME == 0) {
                         Arrays.fill(pixels, (int) (rows / ROWS_PER_FRAME));
                         toFrames.append(View.of(pixels).reshape(Shape.of(SIDE, SIDE)));
+                        raw.appendChunk(new RawChunk(MemorySegment.ofArray(pixels), 0));
                         // This flushes the whole file while the tables' bands are being committed.
                         toFrames.flush();
                     }
@@ -101,6 +115,36 @@ public final class Peer {
                     }
                 });
                 System.out.println(seen[0]);
+            }
+        }
+    }
+
+    /** Changes each of pandas's indexed tables in the way that its name says, so that one row has the price -1. */
+    private static void change(Path path) {
+        record Quote(long index, double price) {}
+        var cheap = new Quote(7, -1);
+        try (Hdf5File file = Hdf5File.openWritable(path)) {
+            for (String way : file.names()) {
+                Table<Quote> table = Table.open(file.dataset(way + "/table"), Quote.class);
+                Dataset rows = table.dataset();
+                Selection last = Selection.indexes(table.size() - 1);
+                switch (way) {
+                    case "set" -> table.set(table.size() - 1, cheap);
+                    case "column" -> table.writeColumn("price", last, View.of(new double[] {-1}));
+                    case "values" -> rows.writeValues(last, List.of(Map.of("index", 7, "price", -1)));
+                    case "chunk" -> {
+                        long[] origin = rows.storedChunks().getLast().origin();
+                        RawChunk chunk = rows.readChunk(origin, Arena.ofAuto()).orElseThrow();
+                        chunk.bytes().set(ValueLayout.JAVA_DOUBLE_UNALIGNED, Long.BYTES, -1);
+                        rows.writeChunk(origin, chunk);
+                    }
+                    default -> {
+                        table.truncate(way.equals("append") ? table.size() : table.size() / 2);
+                        try (Appender<Quote> appender = table.appender()) {
+                            appender.append(cheap);
+                        }
+                    }
+                }
             }
         }
     }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run h5slab against h5py, PyTables and the C table API in another process: check.py JAVA_COMMAND...
+"""Run h5slab against h5py, PyTables, pandas and the C table API in another process: check.py JAVA_COMMAND...
 
 The command starts Peer.java.
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pandas as pd
 import tables
 from numpy.testing import assert_array_equal
 
@@ -40,14 +41,14 @@ def peer(mode, path):
 
 def h5py_follows_us(path):
     with peer("write", path) as java, h5py.File(path, "r", swmr=True) as file:
-        datasets = {name: file[name] for name in ("plain", "packed", "frames")}
+        datasets = {name: file[name] for name in ("plain", "packed", "frames", "raw")}
         seen = dict.fromkeys(datasets, 0)
 
         def catch_up():
             for name, dataset in datasets.items():
                 dataset.refresh()
                 start, end = seen[name], len(dataset)
-                if name == "frames":
+                if name in ("frames", "raw"):
                     assert (dataset[start:end] == np.arange(start + 1, end + 1)[:, None, None]).all()
                 else:
                     assert_array_equal(dataset[start:end], rows(start, end))
@@ -60,7 +61,7 @@ def h5py_follows_us(path):
                 catch_up()
             assert int(java.stdout.readline()) == length
             catch_up()
-            assert seen == {"plain": length, "packed": length, "frames": length // 1000}, seen
+            assert seen == {"plain": length, "packed": length, "frames": length // 1000, "raw": length // 1000}, seen
 
 
 def we_follow_h5py(path):
@@ -97,8 +98,28 @@ def others_see_our_table(path):
     assert (fields.value, records.value, title.value) == (6, 3000, b"From Java")
 
 
+def pandas_finds_what_we_changed(path):
+    count = 100_000
+    lengths = {"set": count, "column": count, "values": count, "chunk": count, "append": count + 1, "cut": count // 2 + 1}
+    with pd.HDFStore(path) as store:
+        for way in lengths:
+            store.append(way, pd.DataFrame({"price": np.arange(count) / 4}), data_columns=["price"])
+            assert store.get_storer(way).table.will_query_use_indexing("price < 0")
+    subprocess.run([*JAVA, "change", str(path)], check=True)
+    with h5py.File(path) as file:
+        assert {way: file[way]["table"].attrs["NROWS"] for way in lengths} == lengths
+    with pd.HDFStore(path) as store:
+        for way, length in lengths.items():
+            table = store.get_storer(way).table
+            assert len(store.select(way)) == length
+            assert store.select(way, where="price < 0").price.tolist() == [-1], way
+            table.reindex_dirty()
+            assert table.will_query_use_indexing("price < 0")
+            assert store.select(way, where="price < 0").price.tolist() == [-1], way
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for check in (h5py_follows_us, we_follow_h5py, others_see_our_table):
+        for check in (h5py_follows_us, we_follow_h5py, others_see_our_table, pandas_finds_what_we_changed):
             check(Path(folder, check.__name__ + ".h5"))
             print("ok", check.__name__)

@@ -9,6 +9,7 @@ import dev.h5slab.internal.store.ChunkStore;
 import dev.h5slab.internal.store.DatasetInfo;
 import dev.h5slab.internal.store.MappedElements;
 import dev.h5slab.internal.store.Pointer;
+import dev.h5slab.internal.store.StoredChunks;
 import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.internal.store.VirtualSources;
 import dev.h5slab.internal.stream.AppendTarget;
@@ -19,6 +20,7 @@ import dev.h5slab.space.Slice;
 import dev.h5slab.storage.Plan;
 import dev.h5slab.storage.RawChunk;
 import dev.h5slab.storage.Storage;
+import dev.h5slab.storage.StoredChunk;
 import dev.h5slab.storage.TransferOptions;
 import dev.h5slab.storage.VirtualSource;
 import dev.h5slab.type.Datatype;
@@ -251,6 +253,29 @@ public final class Dataset extends Node implements Contents {
     /** Stores a chunk that the caller has filtered, such as a frame that a detector compressed. It is not decoded. */
     public void writeChunk(long[] origin, RawChunk chunk) {
         new ChunkStore(stored).write(origin, chunk);
+    }
+
+    /**
+     * Grows the dataset by one chunk along the axis of {@link #appender()}, and stores there what the caller has
+     * filtered. No reader sees the new elements without their data; a SWMR reader sees both after the next {@link
+     * Hdf5File#flush()}. After a failure the shape is as it was.
+     *
+     * @param chunks one chunk or, if it takes several to span the other axes, all of those in row-major order
+     * @throws IllegalArgumentException if there are more chunks or fewer
+     * @throws IllegalStateException if the dataset is not chunked, or ends inside a chunk
+     * @throws Hdf5Exception if the dataset has its maximum shape
+     */
+    public void appendChunk(RawChunk... chunks) {
+        new ChunkStore(stored).append(AppendTarget.growingAxis(stored.info()), List.of(chunks));
+    }
+
+    /**
+     * Returns the chunks that have been written, in row-major order of their origins.
+     *
+     * @throws IllegalStateException if the dataset is not chunked
+     */
+    public List<StoredChunk> storedChunks() {
+        return StoredChunks.of(stored);
     }
 
     /** Returns a reference to a region of this dataset, to store in its file. */

@@ -210,10 +210,12 @@ public sealed class Group extends Node permits Hdf5File {
     }
 
     /**
-     * Copies a node of any file, with its attributes and all below it, and returns the copy. Chunks are not decoded.
-     * Between files, references are made to point at the copies.
+     * Copies a node of any file, with its attributes and all below it, and returns the copy. It appears only once it is
+     * whole, and a failure leaves nothing. Chunks of fixed-size elements are not decoded. Between files, references and
+     * virtual datasets are made to point at the copies.
      *
-     * @throws Hdf5Exception if the copy is between files, and a reference points at something that is not copied
+     * @throws Hdf5Exception if the copy is between files, and a reference points at something that is not copied, or a
+     *     virtual source could not be reached from the copy
      */
     public final Node copy(Node source, String path) {
         return Copying.copy(source, this, path);

@@ -65,6 +65,16 @@ final class Scales {
         }
     }
 
+    /** Enters a dataset in the lists of the scales that it names. */
+    static void listAsUser(Dataset dataset) {
+        List<List<Dataset>> scales = of(dataset);
+        for (int axis = 0; axis < scales.size(); axis++) {
+            for (Dataset scale : scales.get(axis)) {
+                ScaleUsers.of(scale).add(dataset, axis);
+            }
+        }
+    }
+
     static void detach(Dataset dataset, int axis, Dataset scale) {
         List<List<Dataset>> scales = of(dataset);
         if (!scales.get(axis).removeIf(scale::equals)) {

@@ -43,6 +43,7 @@ public final class Storage {
     private @Nullable Shape maxShape;
     private Set<Integer> unlimitedAxes = Set.of();
     private @Nullable Object fill;
+    private boolean allowsMissingFilters;
 
     private Storage(Layout layout) {
         this.layout = layout;
@@ -58,6 +59,7 @@ public final class Storage {
         copy.maxShape = maxShape;
         copy.unlimitedAxes = unlimitedAxes;
         copy.fill = fill;
+        copy.allowsMissingFilters = allowsMissingFilters;
         change.accept(copy);
         java.lang.invoke.VarHandle.storeStoreFence();
         return copy;
@@ -145,6 +147,23 @@ public final class Storage {
         return copy(next -> next.fill = requireNonNull(value));
     }
 
+    /**
+     * Returns this storage with leave to create a dataset whose filters cannot be run here, for chunks that arrive
+     * compressed. Only raw chunks can then be written to it, and its type must have a fixed size. Give each such filter
+     * all the parameters that its readers need, since no plugin completes them.
+     *
+     * @throws IllegalStateException if the storage is not chunked
+     */
+    public Storage allowMissingFilters() {
+        checkChunked("A filter");
+        return copy(next -> next.allowsMissingFilters = true);
+    }
+
+    /** Tells whether {@link #allowMissingFilters()} was called. A file does not keep that. */
+    public boolean allowsMissingFilters() {
+        return allowsMissingFilters;
+    }
+
     private void checkChunked(String feature) {
         if (layout != Layout.CHUNKED) {
             throw new IllegalStateException(feature + " needs Storage.chunked(), but this storage is " + this);
@@ -210,7 +229,8 @@ public final class Storage {
                 virtualSources,
                 Optional.ofNullable(maxShape),
                 unlimitedAxes,
-                fill());
+                fill(),
+                allowsMissingFilters);
     }
 
     @Override

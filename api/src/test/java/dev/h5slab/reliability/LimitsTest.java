@@ -135,10 +135,9 @@ class LimitsTest {
                 assertThat(nodes.getLast().path()).isEqualTo(path + "/data");
                 assertThat(file.dataset(path + "/data").readLong()).isEqualTo(42);
 
-                // libhdf5 copies and deletes by recursion, which at this depth overflows the stack.
-                assertFails(Kind.LIMIT, () -> file.copy(file.group("g"), "copy"));
-                file.copy(nodes.get(DEPTH - 100), "copy");
-                assertThat(file.group("copy").walk().count()).isEqualTo(100);
+                // libhdf5 would copy and delete by recursion, which at this depth overflows the stack.
+                file.copy(nodes.get(DEPTH - 2000), "copy");
+                assertThat(file.group("copy").walk().count()).isEqualTo(2000);
                 file.createHardLink("kept", nodes.get(DEPTH - 50));
                 file.delete("g");
                 file.delete("copy");

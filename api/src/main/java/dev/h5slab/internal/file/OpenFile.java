@@ -292,6 +292,11 @@ public final class OpenFile {
         });
     }
 
+    /** Returns an object that is known to exist, whether or not a link leads to it. Needs the lock. */
+    public ObjectHandle objectOf(H5O.Info info) {
+        return new ObjectHandle(this, shared.objects.state(info.address(), info.kind()), null);
+    }
+
     /** Tells whether any handle stands for the object at an address. Needs the lock. */
     public boolean isInUse(long address) {
         return shared.objects.known(address) != null;

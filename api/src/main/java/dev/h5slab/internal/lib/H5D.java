@@ -20,6 +20,7 @@ public final class H5D {
     public enum ChunkIndex {
         VERSION_1_TREE,
         SINGLE,
+        EXTENSIBLE_ARRAY,
         OTHER
     }
 
@@ -31,6 +32,9 @@ public final class H5D {
         int index = out.get(JAVA_INT, 0);
         if (index == LibHdf5.H5D_CHUNK_IDX_BTREE()) {
             return ChunkIndex.VERSION_1_TREE;
+        }
+        if (index == LibHdf5.H5D_CHUNK_IDX_EARRAY()) {
+            return ChunkIndex.EXTENSIBLE_ARRAY;
         }
         return index == LibHdf5.H5D_CHUNK_IDX_SINGLE() ? ChunkIndex.SINGLE : ChunkIndex.OTHER;
     }

@@ -99,10 +99,4 @@ public final class H5O {
             return check(LibHdf5.H5Gcreate2(parent, Scratch.of(name), links.value(), list.value(), H5P.DEFAULT));
         }
     }
-
-    public static void copy(long object, long parent, String name) {
-        try (Id links = H5P.linkCreation(name)) {
-            check(LibHdf5.H5Ocopy(object, Scratch.of("."), parent, Scratch.of(name), H5P.DEFAULT, links.value()));
-        }
-    }
 }

@@ -9,7 +9,7 @@ import dev.h5slab.internal.memory.Utf8;
 /** Property lists that several modules share. */
 final class H5P {
     static final long DEFAULT = LibHdf5.H5P_DEFAULT();
-    private static final int ORDERED = LibHdf5.H5P_CRT_ORDER_TRACKED() | LibHdf5.H5P_CRT_ORDER_INDEXED();
+    static final int ORDERED = LibHdf5.H5P_CRT_ORDER_TRACKED() | LibHdf5.H5P_CRT_ORDER_INDEXED();
 
     private H5P() {}
 

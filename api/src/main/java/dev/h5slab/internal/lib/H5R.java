@@ -11,10 +11,6 @@ import org.jspecify.annotations.Nullable;
 public final class H5R {
     private H5R() {}
 
-    public static void createObject(MemorySegment slot, long object) {
-        check(LibHdf5.H5Rcreate(slot, object, Scratch.of("."), LibHdf5.H5R_OBJECT1(), -1));
-    }
-
     public static void createRegion(MemorySegment slot, long dataset, Id space) {
         check(LibHdf5.H5Rcreate(slot, dataset, Scratch.of("."), LibHdf5.H5R_DATASET_REGION1(), space.value()));
     }

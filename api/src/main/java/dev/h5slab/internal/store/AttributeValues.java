@@ -57,7 +57,8 @@ public final class AttributeValues {
         });
     }
 
-    private static <T> T use(ObjectHandle owner, String name, Function<Id, T> action) {
+    /** Lends an attribute's id, under the lock. */
+    public static <T> T use(ObjectHandle owner, String name, Function<Id, T> action) {
         return owner.use(object -> {
             if (!exists(owner, name)) {
                 throw missing(owner, name);

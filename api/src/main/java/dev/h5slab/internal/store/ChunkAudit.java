@@ -29,7 +29,11 @@ public final class ChunkAudit {
         for (int axis = 0; !info.storage().filters().isEmpty() && axis < resized.rank(); axis++) {
             long length = info.shape().length(axis);
             if (resized.length(axis) < length) {
-                beforeLibrary(dataset, edge(info, axis, resized.length(axis)), true);
+                List<Region> cut = edge(info, axis, resized.length(axis));
+                if (!cut.isEmpty()) {
+                    info.checkLibraryCanMove(dataset.handle(), true);
+                }
+                beforeLibrary(dataset, cut, true);
             } else if (resized.length(axis) > length && info.pipeline() != null) {
                 completeShortChunks(dataset, edge(info, axis, length));
             }

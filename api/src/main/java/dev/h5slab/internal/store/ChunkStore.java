@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -214,27 +215,90 @@ public final class ChunkStore implements ChunkSink {
         return origin;
     }
 
+    /** Stores a chunk as it is in a dataset that has the same chunks and filters. */
+    public void copy(long[] origin, ChunkStore target, Buffer buffer) {
+        RawChunk raw = fetch(origin, buffer::resize);
+        if (raw == null) {
+            throw damaged(origin, "the index lists it, but does not lead to it", null);
+        }
+        target.store(origin, raw.bytes(), raw.filterMask());
+    }
+
     /** Checks and stores a chunk that a caller has encoded. */
     public void write(long[] origin, RawChunk chunk) {
+        withChecked(List.of(chunk), safe -> dataset.exclusively(() -> storeGiven(checked(origin), safe.getFirst())));
+    }
+
+    /** Grows an axis by the length of a chunk, and stores the chunks that a caller has encoded for the new elements. */
+    public void append(int axis, List<RawChunk> layer) {
+        withChecked(
+                layer,
+                safe -> dataset.extend(shape -> grown(shape, axis, safe.size()), before -> {
+                    long[] origin = new long[before.rank()];
+                    for (RawChunk chunk : safe) {
+                        origin[axis] = before.length(axis);
+                        storeGiven(origin, chunk);
+                        origin[axis] = 0;
+                        StoredChunks.advance(origin, info.chunk(), before.withLength(axis, 1));
+                    }
+                }));
+    }
+
+    private Shape grown(Shape shape, int axis, int given) {
+        long[] chunk = info.chunk();
+        long length = shape.length(axis);
+        long room = info.maxShape().length(axis) - length;
+        if (room == 0) {
+            throw handle.located(new Hdf5Exception(
+                    Hdf5Exception.Kind.LIMIT,
+                    "The dataset has its maximum shape " + info.maxShape() + "; Storage.unlimited lets one grow"));
+        }
+        if (length % chunk[axis] != 0) {
+            throw new IllegalStateException("No chunk can be appended, since the shape " + shape
+                    + " ends inside a chunk of " + Shape.of(chunk) + " on axis " + axis);
+        }
+        long[] places = new long[chunk.length];
+        Arrays.setAll(places, k -> k == axis ? 1 : Math.ceilDiv(shape.length(k), chunk[k]));
+        if (Shape.of(places).elementCount() != given) {
+            throw new IllegalArgumentException("Growing the shape " + shape + " along axis " + axis + " takes "
+                    + Shape.of(places).elementCount() + " chunks of " + Shape.of(chunk) + " at a time, not " + given);
+        }
+        return shape.withLength(axis, length + Math.min(room, chunk[axis]));
+    }
+
+    /** Checks a caller's chunks, and lends them in memory that libhdf5 may touch. */
+    private void withChecked(List<RawChunk> chunks, Consumer<List<RawChunk>> action) {
         dataset.checkWritable();
-        long size = chunk.bytes().byteSize();
         if (!info.type().isViewable()) {
             throw new IllegalArgumentException("Raw chunks of " + info.type() + " hold addresses in their own file");
         }
-        if (filtered ? size == 0 || size > 0xFFFF_FFFFL : size != chunkBytes || chunk.filterMask() != 0) {
-            throw new IllegalArgumentException("A chunk of " + info.storage() + " cannot have " + size
-                    + " bytes and the filter mask " + chunk.filterMask());
-        }
-        boolean lendable = MappedElements.isSafeForLibrary(chunk.bytes());
-        try (Buffer copy = Buffer.take(lendable ? 0 : size)) {
-            if (!lendable) {
-                MappedElements.readFrom(chunk.bytes(), () -> copy.segment().copyFrom(chunk.bytes()));
+        var copies = new ArrayList<Buffer>();
+        try {
+            var safe = new ArrayList<RawChunk>();
+            for (RawChunk chunk : chunks) {
+                long size = chunk.bytes().byteSize();
+                if (filtered ? size == 0 || size > 0xFFFF_FFFFL : size != chunkBytes || chunk.filterMask() != 0) {
+                    throw new IllegalArgumentException("A chunk of " + info.storage() + " cannot have " + size
+                            + " bytes and the filter mask " + chunk.filterMask());
+                }
+                if (MappedElements.isSafeForLibrary(chunk.bytes())) {
+                    safe.add(chunk);
+                } else {
+                    copies.add(Buffer.take(size));
+                    MemorySegment copy = copies.getLast().segment();
+                    MappedElements.readFrom(chunk.bytes(), () -> copy.copyFrom(chunk.bytes()));
+                    safe.add(new RawChunk(copy, chunk.filterMask()));
+                }
             }
-            dataset.exclusively(() -> {
-                dataset.state.soundChunks.clear();
-                store(checked(origin), lendable ? chunk.bytes() : copy.segment(), chunk.filterMask());
-            });
+            action.accept(safe);
+        } finally {
+            copies.forEach(Buffer::close);
         }
+    }
+
+    private void storeGiven(long[] origin, RawChunk chunk) {
+        dataset.state.soundChunks.clear();
+        store(origin, chunk.bytes(), chunk.filterMask());
     }
 
     @Override

@@ -55,7 +55,11 @@ public final class DatasetFactory {
                     .map(value -> encoder.encode(type, List.of(value), 1))
                     .orElse(null);
             return group.locked(() -> {
-                H5Z.requireAvailable(storage.filters(), true);
+                if (storage.allowsMissingFilters() && type.isViewable()) {
+                    H5Z.lend(storage.filters());
+                } else {
+                    H5Z.requireAvailable(storage.filters(), true);
+                }
                 try (Id typeId = namedType == null
                                 ? TypeWriter.write(type)
                                 : TypeWriter.copy(namedType.open().id());

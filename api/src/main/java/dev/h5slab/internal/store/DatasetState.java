@@ -23,6 +23,9 @@ final class DatasetState implements ObjectState.Extension {
     /** Set once a contiguous dataset is known to have its space in the file. */
     volatile boolean allocated;
 
+    /** Set once any indexes that PyTables has of it are marked as dirty. Guarded by the library's lock. */
+    boolean indexesMarked;
+
     static DatasetState of(ObjectHandle dataset) {
         return (DatasetState) dataset.state().extension(DatasetState::new);
     }
@@ -30,6 +33,7 @@ final class DatasetState implements ObjectState.Extension {
     @Override
     public void forget() {
         info = null;
+        indexesMarked = false;
         soundChunks.clear();
     }
 }

@@ -40,6 +40,19 @@ public record Pointer(
         }
     }
 
+    /** For code that has no use for the public class. */
+    static final Wrapper UNWRAPPED = new Wrapper() {
+        @Override
+        public Object wrap(Pointer pointer) {
+            return pointer;
+        }
+
+        @Override
+        public @Nullable Pointer unwrap(Object value) {
+            return value instanceof Pointer pointer ? pointer : null;
+        }
+    };
+
     public static Pointer to(ObjectHandle object, @Nullable Selection region, @Nullable String attribute) {
         object.check();
         return new Pointer(object.file(), object.state().address(), object, region, attribute, null);

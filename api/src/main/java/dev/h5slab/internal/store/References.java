@@ -84,7 +84,8 @@ public final class References implements ReferenceCodec, AutoCloseable {
         return slot.mismatch(MemorySegment.ofArray(new byte[(int) slot.byteSize()])) < 0;
     }
 
-    private static @Nullable Pointer read(ReferenceType type, MemorySegment slot, OpenFile file) {
+    /** Needs the lock. */
+    public static @Nullable Pointer read(ReferenceType type, MemorySegment slot, OpenFile file) {
         long address = slot.get(JAVA_LONG_UNALIGNED, 0);
         if (type == ReferenceType.UNIVERSAL ? isNull(slot) : address == 0 || address == -1) {
             return null;
@@ -151,18 +152,27 @@ public final class References implements ReferenceCodec, AutoCloseable {
         if (!suits) {
             throw new IllegalArgumentException("This reference to " + target.path() + " is not of the type " + type);
         }
-        try (Id space = region == null
-                ? null
-                : H5S.create(new StoredDataset(target).info().shape())) {
-            if (space != null && region != null) {
-                H5S.selectToStore(
-                        space, region.within(new StoredDataset(target).info().shape()));
+        write(
+                type,
+                slot,
+                pointer,
+                target,
+                region == null ? null : new StoredDataset(target).info().shape());
+    }
+
+    /** Writes a reference to the region or attribute of a pointer, in a target of this shape. Needs the lock. */
+    public static void write(
+            ReferenceType type, MemorySegment slot, Pointer pointer, ObjectHandle target, @Nullable Shape shape) {
+        Selection region = pointer.region();
+        try (Id space = shape == null ? null : H5S.create(shape)) {
+            if (space != null && shape != null && region != null) {
+                H5S.selectToStore(space, region.within(shape));
             }
-            long id = target.open().id();
             switch (type) {
-                case OBJECT -> H5R.createObject(slot, id);
-                case REGION -> H5R.createRegion(slot, id, requireNonNull(space));
-                case UNIVERSAL -> H5R.createUniversal(slot, id, space, pointer.attribute());
+                // It is no more than the address, and opening a dataset for it would cost far more than the rest.
+                case OBJECT -> slot.set(JAVA_LONG_UNALIGNED, 0, target.state().address());
+                case REGION -> H5R.createRegion(slot, target.open().id(), requireNonNull(space));
+                case UNIVERSAL -> H5R.createUniversal(slot, target.open().id(), space, pointer.attribute());
             }
         }
     }

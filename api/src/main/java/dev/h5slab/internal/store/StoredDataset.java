@@ -38,9 +38,21 @@ public final class StoredDataset {
     final DatasetState state;
     private final ObjectHandle handle;
 
+    private final boolean linked;
+
     public StoredDataset(ObjectHandle handle) {
+        this(handle, true);
+    }
+
+    private StoredDataset(ObjectHandle handle, boolean linked) {
+        this.linked = linked;
         this.handle = handle;
         this.state = DatasetState.of(handle);
+    }
+
+    /** Returns a dataset that is being built, and that no link leads to yet. */
+    public static StoredDataset unlinked(ObjectHandle handle) {
+        return new StoredDataset(handle, false);
     }
 
     public ObjectHandle handle() {
@@ -64,12 +76,23 @@ public final class StoredDataset {
                 : load(virtuals);
     }
 
-    private DatasetInfo load(List<ObjectState> virtuals) {
-        DatasetInfo declared = handle.locked(() -> {
+    /** The description, but without opening a virtual dataset's sources. Its shape may then be an earlier one. */
+    public DatasetInfo infoWithoutSources() {
+        handle.check();
+        DatasetInfo cached = state.info;
+        return cached != null ? cached : loadDeclared();
+    }
+
+    private DatasetInfo loadDeclared() {
+        return handle.locked(() -> {
             DatasetInfo loaded = DatasetInfo.load(handle);
             state.info = loaded.storage().layout() == Storage.Layout.VIRTUAL ? null : loaded;
             return loaded;
         });
+    }
+
+    private DatasetInfo load(List<ObjectState> virtuals) {
+        DatasetInfo declared = loadDeclared();
         if (declared.storage().layout() != Storage.Layout.VIRTUAL) {
             return declared;
         }
@@ -121,10 +144,14 @@ public final class StoredDataset {
 
     /** Runs a call that changes the elements or the shape. Every such call passes through here. */
     void change(Consumer<OpenObject> call) {
-        handle.modify(object -> {
+        handle.modify(_ -> {
             checkWritable();
+            if (linked && !state.indexesMarked && PyTablesMarks.mayBeTable(info())) {
+                PyTablesMarks.markIndexesDirty(handle);
+                state.indexesMarked = true;
+            }
             handle.state().elementsChanged();
-            call.accept(object);
+            call.accept(handle.open());
         });
     }
 
@@ -184,6 +211,9 @@ public final class StoredDataset {
             } else {
                 // Only then does the creation list show the new shape.
                 handle.release();
+            }
+            if (PyTablesMarks.mayBeTable(before)) {
+                PyTablesMarks.setRowCount(handle, shape.length(0));
             }
         });
     }
@@ -249,7 +279,7 @@ public final class StoredDataset {
 
     /** Lends the fill value, or else zeros, as one element of the stored type or of a part of it. */
     public void withFill(Datatype type, Consumer<MemorySegment> action) {
-        DatasetInfo info = info();
+        DatasetInfo info = infoWithoutSources();
         try (Buffer buffer = Buffer.take(type.size())) {
             MemorySegment element = buffer.segment();
             info.prefill(element);

@@ -144,6 +144,15 @@ public class LibHdf5 {
     public static int H5FD_CLASS_VERSION() {
         return H5FD_CLASS_VERSION;
     }
+    private static final int H5L_LINK_CLASS_T_VERS = (int)1L;
+    /**
+     * {@snippet lang=c :
+     * #define H5L_LINK_CLASS_T_VERS 1
+     * }
+     */
+    public static int H5L_LINK_CLASS_T_VERS() {
+        return H5L_LINK_CLASS_T_VERS;
+    }
     private static final int H5_ITER_INC = (int)0L;
     /**
      * {@snippet lang=c :
@@ -580,53 +589,192 @@ public class LibHdf5 {
         }
     }
 
-    private static class H5Ocopy {
+    private static class H5Oincr_refcount {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_LONG,
-            LibHdf5.C_POINTER,
-            LibHdf5.C_LONG,
             LibHdf5.C_LONG
         );
 
         public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
-                    LibHdf5.findOrThrow("H5Ocopy"),
+                    LibHdf5.findOrThrow("H5Oincr_refcount"),
                     DESC);
     }
 
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * herr_t H5Ocopy(hid_t src_loc_id, const char *src_name, hid_t dst_loc_id, const char *dst_name, hid_t ocpypl_id, hid_t lcpl_id)
+     * herr_t H5Oincr_refcount(hid_t object_id)
      * }
      */
-    public static FunctionDescriptor H5Ocopy$descriptor() {
-        return H5Ocopy.DESC;
+    public static FunctionDescriptor H5Oincr_refcount$descriptor() {
+        return H5Oincr_refcount.DESC;
     }
 
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * herr_t H5Ocopy(hid_t src_loc_id, const char *src_name, hid_t dst_loc_id, const char *dst_name, hid_t ocpypl_id, hid_t lcpl_id)
+     * herr_t H5Oincr_refcount(hid_t object_id)
      * }
      */
-    public static MethodHandle H5Ocopy$handle() {
-        return H5Ocopy.HANDLE;
+    public static MethodHandle H5Oincr_refcount$handle() {
+        return H5Oincr_refcount.HANDLE;
     }
     /**
      * {@snippet lang=c :
-     * herr_t H5Ocopy(hid_t src_loc_id, const char *src_name, hid_t dst_loc_id, const char *dst_name, hid_t ocpypl_id, hid_t lcpl_id)
+     * herr_t H5Oincr_refcount(hid_t object_id)
      * }
      */
-    public static int H5Ocopy(long src_loc_id, MemorySegment src_name, long dst_loc_id, MemorySegment dst_name, long ocpypl_id, long lcpl_id) {
-        var mh$ = H5Ocopy.HANDLE;
+    public static int H5Oincr_refcount(long object_id) {
+        var mh$ = H5Oincr_refcount.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("H5Ocopy", src_loc_id, src_name, dst_loc_id, dst_name, ocpypl_id, lcpl_id);
+                traceDowncall("H5Oincr_refcount", object_id);
             }
-            return (int)mh$.invokeExact(src_loc_id, src_name, dst_loc_id, dst_name, ocpypl_id, lcpl_id);
+            return (int)mh$.invokeExact(object_id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5Odecr_refcount {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Odecr_refcount"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Odecr_refcount(hid_t object_id)
+     * }
+     */
+    public static FunctionDescriptor H5Odecr_refcount$descriptor() {
+        return H5Odecr_refcount.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Odecr_refcount(hid_t object_id)
+     * }
+     */
+    public static MethodHandle H5Odecr_refcount$handle() {
+        return H5Odecr_refcount.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Odecr_refcount(hid_t object_id)
+     * }
+     */
+    public static int H5Odecr_refcount(long object_id) {
+        var mh$ = H5Odecr_refcount.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Odecr_refcount", object_id);
+            }
+            return (int)mh$.invokeExact(object_id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5Oset_comment {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Oset_comment"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Oset_comment(hid_t obj_id, const char *comment)
+     * }
+     */
+    public static FunctionDescriptor H5Oset_comment$descriptor() {
+        return H5Oset_comment.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Oset_comment(hid_t obj_id, const char *comment)
+     * }
+     */
+    public static MethodHandle H5Oset_comment$handle() {
+        return H5Oset_comment.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Oset_comment(hid_t obj_id, const char *comment)
+     * }
+     */
+    public static int H5Oset_comment(long obj_id, MemorySegment comment) {
+        var mh$ = H5Oset_comment.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Oset_comment", obj_id, comment);
+            }
+            return (int)mh$.invokeExact(obj_id, comment);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5Oget_comment {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_LONG
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Oget_comment"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * ssize_t H5Oget_comment(hid_t obj_id, char *comment, size_t bufsize)
+     * }
+     */
+    public static FunctionDescriptor H5Oget_comment$descriptor() {
+        return H5Oget_comment.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * ssize_t H5Oget_comment(hid_t obj_id, char *comment, size_t bufsize)
+     * }
+     */
+    public static MethodHandle H5Oget_comment$handle() {
+        return H5Oget_comment.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * ssize_t H5Oget_comment(hid_t obj_id, char *comment, size_t bufsize)
+     * }
+     */
+    public static long H5Oget_comment(long obj_id, MemorySegment comment, long bufsize) {
+        var mh$ = H5Oget_comment.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Oget_comment", obj_id, comment, bufsize);
+            }
+            return (long)mh$.invokeExact(obj_id, comment, bufsize);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -1433,6 +1581,103 @@ public class LibHdf5 {
                 traceDowncall("H5Tcommit2", loc_id, name, type_id, lcpl_id, tcpl_id, tapl_id);
             }
             return (int)mh$.invokeExact(loc_id, name, type_id, lcpl_id, tcpl_id, tapl_id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5Tcommit_anon {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Tcommit_anon"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Tcommit_anon(hid_t loc_id, hid_t type_id, hid_t tcpl_id, hid_t tapl_id)
+     * }
+     */
+    public static FunctionDescriptor H5Tcommit_anon$descriptor() {
+        return H5Tcommit_anon.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Tcommit_anon(hid_t loc_id, hid_t type_id, hid_t tcpl_id, hid_t tapl_id)
+     * }
+     */
+    public static MethodHandle H5Tcommit_anon$handle() {
+        return H5Tcommit_anon.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Tcommit_anon(hid_t loc_id, hid_t type_id, hid_t tcpl_id, hid_t tapl_id)
+     * }
+     */
+    public static int H5Tcommit_anon(long loc_id, long type_id, long tcpl_id, long tapl_id) {
+        var mh$ = H5Tcommit_anon.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Tcommit_anon", loc_id, type_id, tcpl_id, tapl_id);
+            }
+            return (int)mh$.invokeExact(loc_id, type_id, tcpl_id, tapl_id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5Tget_create_plist {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Tget_create_plist"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * hid_t H5Tget_create_plist(hid_t type_id)
+     * }
+     */
+    public static FunctionDescriptor H5Tget_create_plist$descriptor() {
+        return H5Tget_create_plist.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * hid_t H5Tget_create_plist(hid_t type_id)
+     * }
+     */
+    public static MethodHandle H5Tget_create_plist$handle() {
+        return H5Tget_create_plist.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * hid_t H5Tget_create_plist(hid_t type_id)
+     * }
+     */
+    public static long H5Tget_create_plist(long type_id) {
+        var mh$ = H5Tget_create_plist.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Tget_create_plist", type_id);
+            }
+            return (long)mh$.invokeExact(type_id);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -3897,6 +4142,57 @@ public class LibHdf5 {
         }
     }
 
+    private static class H5Dcreate_anon {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Dcreate_anon"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * hid_t H5Dcreate_anon(hid_t loc_id, hid_t type_id, hid_t space_id, hid_t dcpl_id, hid_t dapl_id)
+     * }
+     */
+    public static FunctionDescriptor H5Dcreate_anon$descriptor() {
+        return H5Dcreate_anon.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * hid_t H5Dcreate_anon(hid_t loc_id, hid_t type_id, hid_t space_id, hid_t dcpl_id, hid_t dapl_id)
+     * }
+     */
+    public static MethodHandle H5Dcreate_anon$handle() {
+        return H5Dcreate_anon.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * hid_t H5Dcreate_anon(hid_t loc_id, hid_t type_id, hid_t space_id, hid_t dcpl_id, hid_t dapl_id)
+     * }
+     */
+    public static long H5Dcreate_anon(long loc_id, long type_id, long space_id, long dcpl_id, long dapl_id) {
+        var mh$ = H5Dcreate_anon.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Dcreate_anon", loc_id, type_id, space_id, dcpl_id, dapl_id);
+            }
+            return (long)mh$.invokeExact(loc_id, type_id, space_id, dcpl_id, dapl_id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class H5Dopen2 {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_LONG,
@@ -4324,6 +4620,59 @@ public class LibHdf5 {
                 traceDowncall("H5Dchunk_iter", dset_id, dxpl_id, cb, op_data);
             }
             return (int)mh$.invokeExact(dset_id, dxpl_id, cb, op_data);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5Dget_chunk_info {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_POINTER
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Dget_chunk_info"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Dget_chunk_info(hid_t dset_id, hid_t fspace_id, hsize_t chk_idx, hsize_t *offset, unsigned int *filter_mask, haddr_t *addr, hsize_t *size)
+     * }
+     */
+    public static FunctionDescriptor H5Dget_chunk_info$descriptor() {
+        return H5Dget_chunk_info.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Dget_chunk_info(hid_t dset_id, hid_t fspace_id, hsize_t chk_idx, hsize_t *offset, unsigned int *filter_mask, haddr_t *addr, hsize_t *size)
+     * }
+     */
+    public static MethodHandle H5Dget_chunk_info$handle() {
+        return H5Dget_chunk_info.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Dget_chunk_info(hid_t dset_id, hid_t fspace_id, hsize_t chk_idx, hsize_t *offset, unsigned int *filter_mask, haddr_t *addr, hsize_t *size)
+     * }
+     */
+    public static int H5Dget_chunk_info(long dset_id, long fspace_id, long chk_idx, MemorySegment offset, MemorySegment filter_mask, MemorySegment addr, MemorySegment size) {
+        var mh$ = H5Dget_chunk_info.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Dget_chunk_info", dset_id, fspace_id, chk_idx, offset, filter_mask, addr, size);
+            }
+            return (int)mh$.invokeExact(dset_id, fspace_id, chk_idx, offset, filter_mask, addr, size);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -6465,6 +6814,106 @@ public class LibHdf5 {
         }
     }
 
+    private static class H5Lcreate_ud {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_INT,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Lcreate_ud"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Lcreate_ud(hid_t link_loc_id, const char *link_name, H5L_type_t link_type, const void *udata, size_t udata_size, hid_t lcpl_id, hid_t lapl_id)
+     * }
+     */
+    public static FunctionDescriptor H5Lcreate_ud$descriptor() {
+        return H5Lcreate_ud.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Lcreate_ud(hid_t link_loc_id, const char *link_name, H5L_type_t link_type, const void *udata, size_t udata_size, hid_t lcpl_id, hid_t lapl_id)
+     * }
+     */
+    public static MethodHandle H5Lcreate_ud$handle() {
+        return H5Lcreate_ud.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Lcreate_ud(hid_t link_loc_id, const char *link_name, H5L_type_t link_type, const void *udata, size_t udata_size, hid_t lcpl_id, hid_t lapl_id)
+     * }
+     */
+    public static int H5Lcreate_ud(long link_loc_id, MemorySegment link_name, int link_type, MemorySegment udata, long udata_size, long lcpl_id, long lapl_id) {
+        var mh$ = H5Lcreate_ud.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Lcreate_ud", link_loc_id, link_name, link_type, udata, udata_size, lcpl_id, lapl_id);
+            }
+            return (int)mh$.invokeExact(link_loc_id, link_name, link_type, udata, udata_size, lcpl_id, lapl_id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5Lis_registered {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_INT
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Lis_registered"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * htri_t H5Lis_registered(H5L_type_t id)
+     * }
+     */
+    public static FunctionDescriptor H5Lis_registered$descriptor() {
+        return H5Lis_registered.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * htri_t H5Lis_registered(H5L_type_t id)
+     * }
+     */
+    public static MethodHandle H5Lis_registered$handle() {
+        return H5Lis_registered.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * htri_t H5Lis_registered(H5L_type_t id)
+     * }
+     */
+    public static int H5Lis_registered(int id) {
+        var mh$ = H5Lis_registered.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Lis_registered", id);
+            }
+            return (int)mh$.invokeExact(id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class H5Lunpack_elink_val {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -6721,6 +7170,55 @@ public class LibHdf5 {
         }
     }
 
+    private static class H5Gcreate_anon {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Gcreate_anon"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * hid_t H5Gcreate_anon(hid_t loc_id, hid_t gcpl_id, hid_t gapl_id)
+     * }
+     */
+    public static FunctionDescriptor H5Gcreate_anon$descriptor() {
+        return H5Gcreate_anon.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * hid_t H5Gcreate_anon(hid_t loc_id, hid_t gcpl_id, hid_t gapl_id)
+     * }
+     */
+    public static MethodHandle H5Gcreate_anon$handle() {
+        return H5Gcreate_anon.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * hid_t H5Gcreate_anon(hid_t loc_id, hid_t gcpl_id, hid_t gapl_id)
+     * }
+     */
+    public static long H5Gcreate_anon(long loc_id, long gcpl_id, long gapl_id) {
+        var mh$ = H5Gcreate_anon.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Gcreate_anon", loc_id, gcpl_id, gapl_id);
+            }
+            return (long)mh$.invokeExact(loc_id, gcpl_id, gapl_id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class H5Gget_create_plist {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_LONG,
@@ -6814,15 +7312,6 @@ public class LibHdf5 {
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
-    }
-    private static final int H5R_OBJECT1 = (int)0L;
-    /**
-     * {@snippet lang=c :
-     * enum <anonymous>.H5R_OBJECT1 = 0
-     * }
-     */
-    public static int H5R_OBJECT1() {
-        return H5R_OBJECT1;
     }
     private static final int H5R_DATASET_REGION1 = (int)1L;
     /**
@@ -8877,6 +9366,54 @@ public class LibHdf5 {
         }
     }
 
+    private static class H5Pget_attr_creation_order {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Pget_attr_creation_order"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Pget_attr_creation_order(hid_t plist_id, unsigned int *crt_order_flags)
+     * }
+     */
+    public static FunctionDescriptor H5Pget_attr_creation_order$descriptor() {
+        return H5Pget_attr_creation_order.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Pget_attr_creation_order(hid_t plist_id, unsigned int *crt_order_flags)
+     * }
+     */
+    public static MethodHandle H5Pget_attr_creation_order$handle() {
+        return H5Pget_attr_creation_order.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Pget_attr_creation_order(hid_t plist_id, unsigned int *crt_order_flags)
+     * }
+     */
+    public static int H5Pget_attr_creation_order(long plist_id, MemorySegment crt_order_flags) {
+        var mh$ = H5Pget_attr_creation_order.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Pget_attr_creation_order", plist_id, crt_order_flags);
+            }
+            return (int)mh$.invokeExact(plist_id, crt_order_flags);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class H5Pget_filter2 {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -8973,6 +9510,57 @@ public class LibHdf5 {
                 traceDowncall("H5Pget_nfilters", plist_id);
             }
             return (int)mh$.invokeExact(plist_id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5Pmodify_filter {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_INT,
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Pmodify_filter"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Pmodify_filter(hid_t plist_id, H5Z_filter_t filter, unsigned int flags, size_t cd_nelmts, const unsigned int cd_values[])
+     * }
+     */
+    public static FunctionDescriptor H5Pmodify_filter$descriptor() {
+        return H5Pmodify_filter.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Pmodify_filter(hid_t plist_id, H5Z_filter_t filter, unsigned int flags, size_t cd_nelmts, const unsigned int cd_values[])
+     * }
+     */
+    public static MethodHandle H5Pmodify_filter$handle() {
+        return H5Pmodify_filter.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Pmodify_filter(hid_t plist_id, H5Z_filter_t filter, unsigned int flags, size_t cd_nelmts, const unsigned int cd_values[])
+     * }
+     */
+    public static int H5Pmodify_filter(long plist_id, int filter, int flags, long cd_nelmts, MemorySegment cd_values) {
+        var mh$ = H5Pmodify_filter.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Pmodify_filter", plist_id, filter, flags, cd_nelmts, cd_values);
+            }
+            return (int)mh$.invokeExact(plist_id, filter, flags, cd_nelmts, cd_values);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }
@@ -10198,6 +10786,54 @@ public class LibHdf5 {
         }
     }
 
+    private static class H5Pset_chunk_opts {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_INT
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Pset_chunk_opts"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Pset_chunk_opts(hid_t plist_id, unsigned int opts)
+     * }
+     */
+    public static FunctionDescriptor H5Pset_chunk_opts$descriptor() {
+        return H5Pset_chunk_opts.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Pset_chunk_opts(hid_t plist_id, unsigned int opts)
+     * }
+     */
+    public static MethodHandle H5Pset_chunk_opts$handle() {
+        return H5Pset_chunk_opts.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Pset_chunk_opts(hid_t plist_id, unsigned int opts)
+     * }
+     */
+    public static int H5Pset_chunk_opts(long plist_id, int opts) {
+        var mh$ = H5Pset_chunk_opts.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Pset_chunk_opts", plist_id, opts);
+            }
+            return (int)mh$.invokeExact(plist_id, opts);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class H5Pset_external {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,
@@ -10875,6 +11511,100 @@ public class LibHdf5 {
                 traceDowncall("H5FDlock", file, rw);
             }
             return (int)mh$.invokeExact(file, rw);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5Lregister {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_POINTER
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Lregister"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Lregister(const H5L_class_t *cls)
+     * }
+     */
+    public static FunctionDescriptor H5Lregister$descriptor() {
+        return H5Lregister.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Lregister(const H5L_class_t *cls)
+     * }
+     */
+    public static MethodHandle H5Lregister$handle() {
+        return H5Lregister.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Lregister(const H5L_class_t *cls)
+     * }
+     */
+    public static int H5Lregister(MemorySegment cls) {
+        var mh$ = H5Lregister.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Lregister", cls);
+            }
+            return (int)mh$.invokeExact(cls);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class H5Lunregister {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_INT
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Lunregister"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Lunregister(H5L_type_t id)
+     * }
+     */
+    public static FunctionDescriptor H5Lunregister$descriptor() {
+        return H5Lunregister.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Lunregister(H5L_type_t id)
+     * }
+     */
+    public static MethodHandle H5Lunregister$handle() {
+        return H5Lunregister.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Lunregister(H5L_type_t id)
+     * }
+     */
+    public static int H5Lunregister(int id) {
+        var mh$ = H5Lunregister.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Lunregister", id);
+            }
+            return (int)mh$.invokeExact(id);
         } catch (Throwable ex$) {
            throw new AssertionError("should not reach here", ex$);
         }

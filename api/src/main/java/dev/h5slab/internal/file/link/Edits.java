@@ -16,9 +16,7 @@ import java.util.stream.Stream;
 
 /** Changes to a file's links, which keep every handle true to its object. Needs the lock. */
 public final class Edits {
-    /** libhdf5 copies and deletes groups by recursion, with kilobytes of the caller's stack for each level. */
-    private static final int MAX_COPY_DEPTH = 128;
-
+    /** libhdf5 deletes groups by recursion, with kilobytes of the caller's stack for each level. */
     private static final int LEVELS_PER_DELETION = 32;
 
     private Edits() {}
@@ -36,21 +34,13 @@ public final class Edits {
 
     /** Returns the handle of an object that was just created empty, and takes over its id. */
     public static ObjectHandle adopt(Paths.Slot slot, long id) {
-        ObjectHandle handle = register(slot);
+        ObjectHandle handle = created(slot);
         handle.adopt(id);
         return handle;
     }
 
-    /** Returns the handle of an object that was just created or copied. */
-    public static ObjectHandle created(Paths.Slot slot) {
-        ObjectHandle handle = register(slot);
-        if (handle.state().kind() == H5O.Kind.GROUP) {
-            handle.file().links().extended();
-        }
-        return handle;
-    }
-
-    private static ObjectHandle register(Paths.Slot slot) {
+    /** Returns the handle of an object that was just created empty. */
+    static ObjectHandle created(Paths.Slot slot) {
         H5O.Info info = H5O.info(slot.groupId(), slot.name());
         OpenFile file = slot.group().file();
         // Whatever had this address is gone, even if it was deleted behind our back.
@@ -149,17 +139,6 @@ public final class Edits {
             H5L.delete(slot.groupId(), slot.name());
         } finally {
             held.forEach(Id::close);
-        }
-    }
-
-    public static void checkCopyable(ObjectHandle source) {
-        if (new Subtree(source.file().id(), source.state().address())
-                .paths()
-                .anyMatch(path -> path.depth() > MAX_COPY_DEPTH)) {
-            throw source.located(new Hdf5Exception(
-                    Hdf5Exception.Kind.LIMIT,
-                    "Groups nested over " + MAX_COPY_DEPTH
-                            + " deep cannot be copied at once; walk them and copy each dataset"));
         }
     }
 }

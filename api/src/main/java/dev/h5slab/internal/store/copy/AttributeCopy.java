@@ -1,0 +1,135 @@
+package dev.h5slab.internal.store.copy;
+
+import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.lib.H5A;
+import dev.h5slab.internal.lib.H5O;
+import dev.h5slab.internal.lib.H5S;
+import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.lib.MetadataCache;
+import dev.h5slab.internal.lib.TypeReader;
+import dev.h5slab.internal.lib.TypeWriter;
+import dev.h5slab.internal.store.AttributeValues;
+import dev.h5slab.internal.store.NativeValues;
+import dev.h5slab.internal.store.References;
+import dev.h5slab.space.Shape;
+import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.IntegerType;
+import dev.h5slab.type.ReferenceType;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Copies attributes in libhdf5's memory form, in which text is bytes and a null string is not an empty one. */
+final class AttributeCopy {
+    private static final String SCALE_LIST = "DIMENSION_LIST";
+    private static final String USER_LIST = "REFERENCE_LIST";
+
+    private final Draft draft;
+    private final ReferenceCopy references;
+    private final Set<ObjectHandle> scaleUsers = new LinkedHashSet<>();
+
+    AttributeCopy(Draft draft, ReferenceCopy references) {
+        this.draft = draft;
+        this.references = references;
+    }
+
+    List<ObjectHandle> scaleUsers() {
+        return List.copyOf(scaleUsers);
+    }
+
+    /** Goes on in the attributes' order, and without {@code withReferences} stops at the first that holds any. */
+    void copy(Original owner, boolean withReferences) {
+        if (owner.attributes == null) {
+            owner.attributes = new ArrayDeque<>(owner.handle.attributeNames());
+        }
+        Deque<String> names = owner.attributes;
+        while (!names.isEmpty() && copy(owner, names.element(), withReferences)) {
+            names.remove();
+            draft.step();
+        }
+    }
+
+    private boolean copy(Original owner, String name, boolean withReferences) {
+        return AttributeValues.use(owner.handle, name, attribute -> {
+            try (Id stored = H5A.type(attribute);
+                    Id memoryType = TypeWriter.copy(stored.value());
+                    Id space = H5A.space(attribute);
+                    Arena arena = Arena.ofConfined()) {
+                Datatype type = TypeReader.read(memoryType.value());
+                if (!withReferences && References.areIn(type)) {
+                    return false;
+                }
+                Shape shape = H5S.shape(space);
+                long count = shape.elementCount();
+                MemorySegment elements = arena.allocate(Math.multiplyExact(count, type.size()) + 1, Long.BYTES);
+                H5A.read(attribute, memoryType, elements);
+                try {
+                    long kept = retarget(owner, name, type, elements, count);
+                    if (kept > 0 || count == 0) {
+                        long typeId = draft.typeFor(stored.value());
+                        owner.copy()
+                                .modify(copy -> MetadataCache.holdDuring(draft.target.id(), type, kept, () -> {
+                                    try (Id newSpace = H5S.create(kept == count ? shape : Shape.of(kept));
+                                            Id created = H5A.create(copy.id(), name, typeId, newSpace)) {
+                                        H5A.write(created, memoryType, elements);
+                                    }
+                                }));
+                    }
+                    return true;
+                } finally {
+                    NativeValues.release(type, elements, count);
+                }
+            }
+        });
+    }
+
+    /** Returns how many elements are left. A scale and its users list each other, and their copies must agree too. */
+    private long retarget(Original owner, String name, Datatype type, MemorySegment elements, long count) {
+        boolean ofDataset = owner.kind() == H5O.Kind.DATASET;
+        if (ofDataset && name.equals(USER_LIST) && isUserList(type)) {
+            return keepCopiedUsers((CompoundType) type, elements, count);
+        }
+        if (ofDataset && name.equals(SCALE_LIST) && type.equals(Datatype.sequence(ReferenceType.OBJECT))) {
+            ReferenceCopy.forEach(type, elements, 0, count, (_, slot) -> retargetScale(owner, slot));
+        } else {
+            references.retarget(type, elements, count);
+        }
+        return count;
+    }
+
+    private static boolean isUserList(Datatype type) {
+        return type instanceof CompoundType row
+                && row.members().size() == 2
+                && row.members().getFirst().type() == ReferenceType.OBJECT
+                && row.members().getLast().type() instanceof IntegerType;
+    }
+
+    private long keepCopiedUsers(CompoundType row, MemorySegment elements, long count) {
+        long offset = row.members().getFirst().offset();
+        long kept = 0;
+        for (long at = 0; at < count * row.size(); at += row.size()) {
+            if (references.pointAtCopy(elements.asSlice(at + offset, Long.BYTES))) {
+                MemorySegment.copy(elements, at, elements, kept++ * row.size(), row.size());
+            }
+        }
+        return kept;
+    }
+
+    private void retargetScale(Original user, MemorySegment slot) {
+        if (references.pointAtCopy(slot)) {
+            return;
+        }
+        if (draft.sameFile) {
+            scaleUsers.add(user.copy());
+        } else if (references.leadsToNoDataset(slot)) {
+            slot.fill((byte) 0); // a scale that was deleted without being detached
+        } else {
+            references.retarget(ReferenceType.OBJECT, slot, 1);
+        }
+    }
+}

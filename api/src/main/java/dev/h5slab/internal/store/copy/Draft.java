@@ -1,0 +1,258 @@
+package dev.h5slab.internal.store.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.OpenFile;
+import dev.h5slab.internal.file.link.Edits;
+import dev.h5slab.internal.file.link.Paths;
+import dev.h5slab.internal.lib.H5L;
+import dev.h5slab.internal.lib.H5O;
+import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.lib.Library;
+import dev.h5slab.internal.lib.UnlinkedObjects;
+import dev.h5slab.internal.lib.UserLinks;
+import dev.h5slab.storage.Link;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The objects of one copy. Until all are whole no link leads to any, so nobody sees half a copy, and a failure leaves
+ * nothing.
+ */
+final class Draft {
+    /** So many steps are taken in any case, so that an interrupted thread can still make a small copy. */
+    private static final int UNINTERRUPTED_STEPS = 16;
+
+    final OpenFile source;
+    final OpenFile target;
+    final boolean sameFile;
+
+    /** Whether the place of the copy calls for creation order in all new objects. */
+    final boolean ordered;
+
+    /** Grows while it is walked, as named types turn up. */
+    final List<Original> originals = new ArrayList<>();
+
+    private final Map<Long, Original> byAddress = new HashMap<>();
+    private final String topPath;
+    private long steps;
+
+    Draft(OpenFile source, OpenFile target, String topPath, boolean ordered) {
+        this.ordered = ordered;
+        this.source = source;
+        this.target = target;
+        this.topPath = topPath;
+        sameFile = source.isSameFile(target);
+    }
+
+    /** Comes between two pieces of work, with the lock released. */
+    void step() {
+        Library.letWaitersIn();
+        if (++steps > UNINTERRUPTED_STEPS && Thread.currentThread().isInterrupted()) {
+            throw new Hdf5Exception(Hdf5Exception.Kind.INTERRUPTED, "The copy was interrupted")
+                    .at(target.name(), topPath);
+        }
+    }
+
+    /** Finds all that hard links lead to. It is done first, since the copy may go inside its original. */
+    void survey(ObjectHandle top) {
+        add(top, null, "");
+        for (int next = 0; next < originals.size(); next++) {
+            Original group = originals.get(next);
+            if (group.kind() != H5O.Kind.GROUP) {
+                continue;
+            }
+            group.children = new ArrayList<>();
+            for (H5L.Entry entry : group.handle.use(object -> H5L.list(object.id()))) {
+                step();
+                if (entry.isHard() && !byAddress.containsKey(entry.value())) {
+                    ObjectHandle found = group.handle.locked(() -> Paths.resolve(group.handle, entry.name()));
+                    if (found.state().address() != entry.value()) {
+                        throw found.located(new Hdf5Exception(
+                                Hdf5Exception.Kind.NOT_FOUND, "The object was replaced while it was being copied"));
+                    }
+                    add(found, group, entry.name());
+                }
+                group.children.add(
+                        entry.isHard()
+                                ? new Original.Child(entry, new Link.Hard(entry.name()), MemorySegment.NULL)
+                                : group.handle.use(object -> describe(object.id(), entry)));
+            }
+        }
+    }
+
+    private static Original.Child describe(long group, H5L.Entry entry) {
+        Link link = H5L.describe(group, entry);
+        return new Original.Child(
+                entry, link, link instanceof Link.Other ? UserLinks.value(group, entry) : MemorySegment.NULL);
+    }
+
+    private Original add(ObjectHandle handle, @Nullable Original parent, String name) {
+        var original = new Original(handle, parent, name);
+        originals.add(original);
+        byAddress.put(handle.state().address(), original);
+        return original;
+    }
+
+    /** Returns the object at an address of the source file, if it is being copied. */
+    @Nullable
+    Original at(long address) {
+        return byAddress.get(address);
+    }
+
+    /** The path that a copy will have. */
+    String pathOfCopy(Original original) {
+        var names = new ArrayDeque<String>();
+        for (Original at = original; at.parent != null; at = at.parent) {
+            names.push(at.name);
+        }
+        names.push(topPath);
+        return String.join("/", names);
+    }
+
+    /**
+     * Creates a copy. Needs the lock, in a hold that reads no more of the source, since a hold that misses bytes of a
+     * remote file is run again.
+     *
+     * @param creation is given the target's id, and returns that of a pinned object
+     */
+    void create(Original original, LongUnaryOperator creation) {
+        MemorySegment comment = UnlinkedObjects.comment(original.handle.open().id());
+        target.root().modify(_ -> {
+            long id = creation.applyAsLong(target.id());
+            H5O.Info info = H5O.info(id, ".");
+            // Whatever had this address is gone, even if it was deleted behind our back.
+            target.markDeleted(info.address());
+            original.copy = target.objectOf(info);
+            original.copy.adopt(id);
+            original.pinned = true;
+            if (comment.byteSize() > 0) {
+                UnlinkedObjects.setComment(original.copy().open().id(), comment);
+            }
+        });
+    }
+
+    void createGroup(Original group) {
+        group.handle.run(object -> {
+            try (Id list = UnlinkedObjects.groupList(object.id(), ordered)) {
+                create(group, file -> UnlinkedObjects.createGroup(file, list));
+            }
+        });
+    }
+
+    void createType(Original type) {
+        type.handle.run(object -> {
+            try (Id list = UnlinkedObjects.typeList(object.id(), ordered)) {
+                create(type, file -> UnlinkedObjects.createType(file, object.id(), list));
+            }
+        });
+    }
+
+    /**
+     * Returns the type to give the copy of a dataset or an attribute, good for this hold of the lock. What shared a
+     * named type shares its copy or, within a file, the same one if that is not copied.
+     */
+    long typeFor(long originalType) {
+        if (!H5O.isNamedType(originalType)) {
+            return originalType;
+        }
+        H5O.Info info = H5O.info(originalType, ".");
+        Original type = at(info.address());
+        if (type == null && sameFile) {
+            return originalType;
+        }
+        if (type == null) {
+            type = add(source.objectOf(info), null, "");
+        }
+        if (type.copy == null) {
+            createType(type);
+        }
+        return type.copy().open().id();
+    }
+
+    /** Links the copies to each other, and last of all the top one into the file. Returns its handle. */
+    ObjectHandle publish(ObjectHandle parent, String path) {
+        for (Original group : originals) {
+            while (group.linked < group.children.size()) {
+                group.copy().modify(object -> link(group, object.id()));
+                Library.letWaitersIn();
+            }
+        }
+        Original top = originals.getFirst();
+        for (Original type : originals) {
+            if (type.pinned && !type.equals(top)) {
+                type.copy().modify(_ -> unpin(type)); // its users keep it
+            }
+        }
+        return parent.locked(() -> {
+            Paths.Slot slot = Paths.freeSlot(parent, path);
+            Edits.createHardLink(slot, top.copy());
+            if (originals.size() > 1) {
+                target.links().extended();
+            }
+            unpin(top);
+            return Paths.resolve(slot.group(), slot.name());
+        });
+    }
+
+    private void link(Original group, long id) {
+        Original.Child child = group.children.get(group.linked);
+        String name = child.entry().name();
+        Original found = child.entry().isHard() ? at(child.entry().value()) : null;
+        switch (child.link()) {
+            case Link.Hard _ ->
+                H5L.createHard(id, name, requireNonNull(found).copy().open().id());
+            case Link.Soft soft -> H5L.createSoft(id, name, soft.path());
+            case Link.External external -> H5L.createExternal(id, name, external.file(), external.path());
+            case Link.Other _ -> UserLinks.create(id, child.entry(), child.value());
+        }
+        group.linked++;
+        if (found != null && found.pinned && found.parent != null) {
+            unpin(found);
+        }
+    }
+
+    private static void unpin(Original original) {
+        UnlinkedObjects.unpin(original.copy().open().id());
+        original.pinned = false;
+        // Whoever uses it next opens it by its path, which external files and virtual sources depend on.
+        original.copy().release();
+        original.copy().state().forget();
+    }
+
+    /** Deletes every copy, one at a time, since libhdf5 would recurse through the links and miss their cycles. */
+    void discard() {
+        List<Original> made =
+                originals.stream().filter(original -> original.copy != null).toList();
+        for (Original original : made) {
+            if (!original.pinned) {
+                original.copy().modify(object -> UnlinkedObjects.pin(object.id()));
+            }
+        }
+        for (Original group : made) {
+            for (Original.Child child : group.children.subList(0, group.linked)) {
+                group.copy().modify(object -> {
+                    if (child.link() instanceof Link.Other) {
+                        UserLinks.delete(object.id(), child.entry());
+                    } else {
+                        H5L.delete(object.id(), child.entry().name());
+                    }
+                });
+            }
+        }
+        for (Original original : made) {
+            original.copy().modify(object -> {
+                UnlinkedObjects.unpin(object.id());
+                target.markDeleted(original.copy().state().address());
+            });
+        }
+    }
+}

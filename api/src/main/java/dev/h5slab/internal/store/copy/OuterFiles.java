@@ -1,0 +1,181 @@
+package dev.h5slab.internal.store.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.OpenFile;
+import dev.h5slab.internal.file.disk.FileNames;
+import dev.h5slab.internal.file.link.Paths;
+import dev.h5slab.internal.file.origin.MemoryOrigin;
+import dev.h5slab.internal.file.origin.Origin;
+import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.virtual.SourceName;
+import dev.h5slab.space.Selection;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.storage.VirtualSource;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the meaning of the names in virtual and external storage, which depends on the file that holds them. */
+final class OuterFiles {
+    private static final String OWN_FILE = ".";
+    private static final Pattern ESCAPE = Pattern.compile("%[%b]");
+
+    private final Draft draft;
+    private final @Nullable Path sourceFolder;
+    private final @Nullable Path targetFolder;
+
+    OuterFiles(Draft draft) {
+        this.draft = draft;
+        sourceFolder = folder(draft.source);
+        targetFolder = folder(draft.target);
+    }
+
+    private static @Nullable Path folder(OpenFile file) {
+        Path path = file.origin().path();
+        return path == null ? null : path.getParent();
+    }
+
+    /** Returns the storage with which the copy has the values of the original. */
+    Storage storageFor(DatasetInfo info) {
+        Storage storage = info.storage();
+        if (storage.layout() == Storage.Layout.VIRTUAL && !draft.sameFile) {
+            return Storage.virtual(storage.virtualSources().stream()
+                    .filter(source -> !source.target().equals(Selection.none()))
+                    .map(this::sourceFor)
+                    .toList());
+        }
+        if (storage.layout() != Storage.Layout.EXTERNAL || sharesExternalFiles(info)) {
+            return storage;
+        }
+        if (!info.maxShape().equals(info.shape())) {
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.UNSUPPORTED,
+                    "The copy could not reach the external files, and cannot grow without them; copy it within its folder");
+        }
+        return Storage.contiguous();
+    }
+
+    /** Tells whether the names of external files mean the same to the target. If not, the copy holds the elements. */
+    boolean sharesExternalFiles(DatasetInfo info) {
+        if (draft.sameFile || (sourceFolder != null && sourceFolder.equals(targetFolder))) {
+            return true;
+        }
+        try {
+            return draft.source
+                    .origin()
+                    .checkExternal(info.storage())
+                    .equals(draft.target.origin().checkExternal(info.storage()));
+        } catch (Hdf5Exception outOfReach) {
+            return false;
+        }
+    }
+
+    private VirtualSource sourceFor(VirtualSource source) {
+        draft.step();
+        String copied = source.file().equals(OWN_FILE) ? pathInCopy(source.path()) : null;
+        return copied != null
+                ? new VirtualSource(OWN_FILE, copied, source.selection(), source.target())
+                : new VirtualSource(fileFor(source), source.path(), source.selection(), source.target());
+    }
+
+    /** Returns the path, or the pattern of paths, of a source's copy, or null if the source is not copied. */
+    private @Nullable String pathInCopy(String pattern) {
+        int number = ESCAPE.matcher(pattern)
+                .results()
+                .filter(escape -> escape.group().equals("%b"))
+                .mapToInt(MatchResult::start)
+                .findFirst()
+                .orElse(-1);
+        int end = number < 0 ? pattern.length() : pattern.lastIndexOf('/', number) + 1;
+        String series = pattern.substring(end);
+        ObjectHandle root = draft.source.root();
+        ObjectHandle found = root.<@Nullable ObjectHandle>locked(
+                () -> Paths.findSource(root, SourceName.expand(pattern.substring(0, end), 0)));
+        Original original = found != null && found.file().isSameFile(draft.source)
+                ? draft.at(found.state().address())
+                : null;
+        if (original == null || (number >= 0 && !hasOnlyHardLinks(original, series.split("/+", -1).length))) {
+            return null;
+        }
+        return SourceName.escape(draft.pathOfCopy(original)) + (number < 0 ? "" : "/" + series);
+    }
+
+    /** Other links keep their text, which may lead elsewhere from the copy. */
+    private boolean hasOnlyHardLinks(Original group, int levels) {
+        return levels == 0
+                || group.children.stream()
+                        .allMatch(child -> child.entry().isHard()
+                                && hasOnlyHardLinks(
+                                        requireNonNull(draft.at(child.entry().value())), levels - 1));
+    }
+
+    /** Returns the name by which the target finds the file that the original does. */
+    private String fileFor(VirtualSource source) {
+        Path own = draft.source.origin().path();
+        if (own == null || sourceFolder == null) {
+            // The names in a file in memory are meant for wherever it is saved.
+            if (source.file().equals(OWN_FILE) || !(draft.source.origin() instanceof MemoryOrigin)) {
+                throw refusal(source, "has no local path for the copy to name; copy a group that contains both");
+            }
+            return source.file();
+        }
+        String name =
+                source.file().equals(OWN_FILE) ? SourceName.escape(lastName(FileNames.toText(own))) : source.file();
+        if (sourceFolder.equals(targetFolder)) {
+            return name;
+        }
+        Origin.Found wanted = draft.source.origin().find(SourceName.expand(name, 0), Origin.Referrer.VIRTUAL_MAPPING);
+        // An absolute name that leads nowhere is looked for beside the file.
+        List<String> candidates = FileNames.toPath(name).isAbsolute()
+                ? List.of(name, wayBack(sourceFolder) + lastName(name))
+                : List.of(wayBack(sourceFolder) + name);
+        return candidates.stream()
+                .filter(candidate -> leadsTo(candidate, wanted))
+                .findFirst()
+                .orElseThrow(() -> refusal(
+                        source,
+                        "is out of the target's reach; copy a group that contains both, or open the target with"
+                                + " FileOptions.withAllowedFolder"));
+    }
+
+    private static String lastName(String name) {
+        return name.substring(name.replace(File.separatorChar, '/').lastIndexOf('/') + 1);
+    }
+
+    /** The start of a stored name that leads from the target into a folder, and is relative if it can be. */
+    private String wayBack(Path folder) {
+        Path common = targetFolder;
+        var up = new StringBuilder();
+        for (; common != null && !folder.startsWith(common); common = common.getParent()) {
+            up.append("../");
+        }
+        String down = FileNames.toText(folder)
+                .substring(common == null ? 0 : FileNames.toText(common).length());
+        String way = down.replace(File.separatorChar, '/') + "/";
+        return SourceName.escape(common == null ? way : up + way.replaceFirst("^/", ""));
+    }
+
+    private boolean leadsTo(String name, Origin.@Nullable Found wanted) {
+        try {
+            Origin.Found found =
+                    draft.target.origin().find(SourceName.expand(name, 0), Origin.Referrer.VIRTUAL_MAPPING);
+            return (found == null || wanted == null)
+                    ? found == null && wanted == null
+                    : found.stamp().isSameFile(wanted.stamp());
+        } catch (Hdf5Exception outOfReach) {
+            return false;
+        }
+    }
+
+    private static Hdf5Exception refusal(VirtualSource source, String reason) {
+        String file = source.file().equals(OWN_FILE) ? "" : " of " + source.file();
+        return new Hdf5Exception(
+                Hdf5Exception.Kind.UNSUPPORTED, "The virtual source " + source.path() + file + " " + reason);
+    }
+}

@@ -1,0 +1,128 @@
+package dev.h5slab.internal.store.copy;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.lib.H5O;
+import dev.h5slab.internal.lib.H5R;
+import dev.h5slab.internal.store.Pointer;
+import dev.h5slab.internal.store.References;
+import dev.h5slab.internal.store.StoredDataset;
+import dev.h5slab.internal.value.Decoder;
+import dev.h5slab.space.Shape;
+import dev.h5slab.type.ArrayType;
+import dev.h5slab.type.AtomicType;
+import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.ReferenceType;
+import dev.h5slab.type.SequenceType;
+import java.lang.foreign.MemorySegment;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Rewrites the references in elements for their new file. Within a file they go on pointing at the originals. */
+final class ReferenceCopy {
+    private final Draft draft;
+
+    ReferenceCopy(Draft draft) {
+        this.draft = draft;
+    }
+
+    /** Visits the memory of each reference in some elements. */
+    static void forEach(
+            Datatype type,
+            MemorySegment memory,
+            long offset,
+            long count,
+            BiConsumer<ReferenceType, MemorySegment> action) {
+        if (!References.areIn(type)) {
+            return;
+        }
+        for (long at = offset, end = offset + count * type.size(); at < end; at += type.size()) {
+            switch (type) {
+                case CompoundType compound -> {
+                    for (CompoundType.Member member : compound.members()) {
+                        forEach(member.type(), memory, at + member.offset(), 1, action);
+                    }
+                }
+                case ArrayType array ->
+                    forEach(array.element(), memory, at, array.shape().elementCount(), action);
+                case SequenceType sequence -> {
+                    MemorySegment items = Decoder.items(sequence, memory, at);
+                    forEach(
+                            sequence.element(),
+                            items,
+                            0,
+                            items.byteSize() / sequence.element().size(),
+                            action);
+                }
+                case AtomicType kind -> action.accept((ReferenceType) kind, memory.asSlice(at, kind.size()));
+            }
+        }
+    }
+
+    /** Changes elements in place. They must still be freed, also after a failure. */
+    void retarget(Datatype type, MemorySegment elements, long count) {
+        forEach(type, elements, 0, count, this::retarget);
+    }
+
+    private void retarget(ReferenceType kind, MemorySegment slot) {
+        boolean plain = kind != ReferenceType.UNIVERSAL;
+        if (draft.sameFile ? plain : kind == ReferenceType.OBJECT && pointAtCopy(slot)) {
+            return;
+        }
+        Pointer pointer = read(kind, slot);
+        if (pointer == null) {
+            return;
+        }
+        ObjectHandle original = pointer.target();
+        if (draft.sameFile) {
+            return;
+        }
+        Original copied = draft.at(pointer.address());
+        if (copied == null || copied.copy == null) {
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.UNSUPPORTED,
+                    "It holds a reference to " + original.path()
+                            + ", which would be lost; copy a group that contains both");
+        }
+        Shape shape = pointer.region() == null
+                ? null
+                : new StoredDataset(original).info().shape();
+        copied.copy().modify(_ -> {
+            if (!plain) {
+                H5R.destroyUniversal(slot);
+            }
+            References.write(kind, slot.fill((byte) 0), pointer, copied.copy(), shape);
+        });
+    }
+
+    private @Nullable Pointer read(ReferenceType kind, MemorySegment slot) {
+        return draft.source.root().<@Nullable Pointer>locked(() -> References.read(kind, slot, draft.source));
+    }
+
+    /** Makes an object reference point at the copy of its target, and returns false if that has none. */
+    boolean pointAtCopy(MemorySegment slot) {
+        Original target = draft.at(slot.get(JAVA_LONG_UNALIGNED, 0));
+        ObjectHandle copy = target == null ? null : target.copy;
+        if (copy != null) {
+            slot.set(JAVA_LONG_UNALIGNED, 0, copy.state().address());
+        }
+        return copy != null;
+    }
+
+    boolean leadsToNoDataset(MemorySegment slot) {
+        Pointer pointer = read(ReferenceType.OBJECT, slot);
+        try {
+            return pointer == null
+                    || pointer.target().state().kind() != H5O.Kind.DATASET
+                    || pointer.target().path().isEmpty();
+        } catch (Hdf5Exception failure) {
+            if (failure.kind() == Hdf5Exception.Kind.IO) {
+                throw failure;
+            }
+            return true;
+        }
+    }
+}
