@@ -19,3 +19,6 @@ herr_t H5Dread_chunk1(hid_t dset_id, hid_t dxpl_id, const hsize_t *offset, uint3
 
 /* New in 2.x. */
 hid_t H5Tcomplex_create(hid_t base_type_id);
+
+/* Private, but exported. Unlike H5Zregister it accepts the id of szip. */
+herr_t H5Z_register(const H5Z_class2_t *cls);

@@ -3,7 +3,7 @@ import dev.h5slab.Hdf5File;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
 
-/** Decodes every dataset of the first file, and encodes it into the second with the same chunks and filters. */
+/** Decodes every dataset of the first file, and encodes it into the second with the same type, chunks and filters. */
 final class Rewrite {
     private Rewrite() {}
 
@@ -12,7 +12,8 @@ final class Rewrite {
                 Hdf5File target = Hdf5File.create(Path.of(paths[1]))) {
             source.walk(Dataset.class).forEach(dataset -> {
                 try (Arena arena = Arena.ofConfined()) {
-                    target.write(dataset.path(), dataset.read(arena), dataset.storage());
+                    target.createDataset(dataset.path(), dataset.type(), dataset.shape(), dataset.storage())
+                            .write(dataset.read(arena));
                 }
             });
         }

@@ -16,6 +16,7 @@ import dev.h5slab.internal.codec.filter.Parameters;
 import dev.h5slab.internal.codec.filter.ShuffleCodec;
 import dev.h5slab.internal.codec.scratch.Scratch;
 import dev.h5slab.internal.codec.scratch.Scratch.Slot;
+import dev.h5slab.internal.codec.szip.Szip;
 import dev.h5slab.storage.Filter;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -24,7 +25,7 @@ import java.util.List;
 public final class Codecs {
     private static final List<Integer> IN_LIBHDF5 = List.of(Deflate.ID, ShuffleCodec.ID, Fletcher32Codec.ID);
     private static final List<Integer> REGISTERED =
-            List.of(Zstd.ID, Lz4Codec.ID, BitshuffleCodec.ID, Lzf.ID, BloscCodec.ID, Bzip2.ID);
+            List.of(Zstd.ID, Lz4Codec.ID, BitshuffleCodec.ID, Lzf.ID, BloscCodec.ID, Bzip2.ID, Szip.ID);
     private static final int DEFLATE_LEVEL = 6;
     private static final int LZF_FILTER_VERSION = 4;
     private static final int LZF_VERSION = 0x0105;
@@ -34,7 +35,7 @@ public final class Codecs {
 
     private Codecs() {}
 
-    /** The ids of the filters that libhdf5 lacks, and must call back for. */
+    /** The ids of the filters that libhdf5 may lack, and must call back for. */
     public static List<Integer> registeredIds() {
         return REGISTERED;
     }
@@ -111,6 +112,7 @@ public final class Codecs {
                 case Lzf.ID -> new CompressorCodec(new Lzf());
                 case BloscCodec.ID -> BloscCodec.of(filter);
                 case Bzip2.ID -> new CompressorCodec(new Bzip2(Parameters.get(filter, 0, 9)));
+                case Szip.ID -> Szip.of(filter);
                 default -> throw new CodecException("There is no built-in codec for filter " + filter.id());
             };
         } catch (FormatException e) {

@@ -11,6 +11,7 @@ import dev.h5slab.bindings.c.LibHdf5;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.codec.Codecs;
 import dev.h5slab.internal.codec.Workspace;
+import dev.h5slab.internal.codec.szip.Szip;
 import dev.h5slab.storage.Filter;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -29,6 +30,10 @@ public final class H5Z {
         if (!Codecs.registeredIds().contains(id) || REGISTERED.contains(id)) {
             return;
         }
+        if (id == Szip.ID && !takesOurSzip()) {
+            REGISTERED.add(id);
+            return;
+        }
         MemorySegment filterClass = H5Z_class2_t.allocate(Arena.global());
         H5Z_class2_t.version(filterClass, LibHdf5.H5Z_CLASS_T_VERS());
         H5Z_class2_t.id(filterClass, id);
@@ -38,8 +43,18 @@ public final class H5Z {
         H5Z_func_t.Function function = (flags, count, parameters, size, capacity, buffer) ->
                 run(id, flags, count, parameters, size, capacity, buffer);
         H5Z_class2_t.filter(filterClass, H5Z_func_t.allocate(function, Arena.global()));
-        check(LibHdf5.H5Zregister(filterClass));
+        check(id == Szip.ID ? LibHdf5.H5Z_register(filterClass) : LibHdf5.H5Zregister(filterClass));
         REGISTERED.add(id);
+    }
+
+    /**
+     * H5Zregister refuses the ids of libhdf5's own filters, even of one that was left out. The function behind it does
+     * not, but it is private, and its argument is known only for 1.x.
+     */
+    private static boolean takesOurSzip() {
+        return Library.version().startsWith("1.")
+                && Library.exports("H5Z_register")
+                && LibHdf5.H5Zfilter_avail(Szip.ID) <= 0;
     }
 
     public static void lend(List<Filter> filters) {
@@ -79,7 +94,7 @@ public final class H5Z {
                 "The filter " + filter.name() + " (id " + filter.id()
                         + ") is not available. Point HDF5_PLUGIN_PATH at a"
                         + " folder with its plugin, such as hdf5plugin's, and the h5slab.library property at the libhdf5"
-                        + " that the plugin was built for; szip needs a libhdf5 built with it");
+                        + " that the plugin was built for");
     }
 
     private static long run(

@@ -3,6 +3,7 @@ package dev.h5slab.internal.store;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.codec.Codecs;
 import dev.h5slab.internal.codec.Pipeline;
+import dev.h5slab.internal.codec.szip.Szip;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenFile;
 import dev.h5slab.internal.file.link.Edits;
@@ -125,6 +126,7 @@ public final class DatasetFactory {
         }
         return storage.withChunkShape(Shape.of(chunk))
                 .withFilters(storage.filters().stream()
+                        .map(filter -> filter.id() == Szip.ID ? Szip.forDataset(filter, type, chunk) : filter)
                         .map(filter -> Codecs.forDataset(filter, elementSize, baseSize, (long) bytes))
                         .toList());
     }

@@ -11952,6 +11952,53 @@ public class LibHdf5 {
            throw new AssertionError("should not reach here", ex$);
         }
     }
+
+    private static class H5Z_register {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_POINTER
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Z_register"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Z_register(const H5Z_class2_t *cls)
+     * }
+     */
+    public static FunctionDescriptor H5Z_register$descriptor() {
+        return H5Z_register.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Z_register(const H5Z_class2_t *cls)
+     * }
+     */
+    public static MethodHandle H5Z_register$handle() {
+        return H5Z_register.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Z_register(const H5Z_class2_t *cls)
+     * }
+     */
+    public static int H5Z_register(MemorySegment cls) {
+        var mh$ = H5Z_register.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Z_register", cls);
+            }
+            return (int)mh$.invokeExact(cls);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
     private static final int H5O_INFO_BASIC = (int)1L;
     /**
      * {@snippet lang=c :
