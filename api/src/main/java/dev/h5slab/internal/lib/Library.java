@@ -90,13 +90,20 @@ public final class Library {
 
     @SuppressWarnings("LockNotBeforeTry") // Hold.close unlocks
     private static void acquire() {
+        if (!LOCK.tryLock() && !(becomesFree() && LOCK.tryLock())) {
+            LOCK.lock();
+        }
+    }
+
+    /** A method of its own, so that the JIT does not compile all of the lock into this hot loop. */
+    private static boolean becomesFree() {
         for (int spin = 0; spin < SPINS; spin++) {
-            if ((spin == 0 || !LOCK.isLocked()) && LOCK.tryLock()) {
-                return;
+            if (!LOCK.isLocked()) {
+                return true;
             }
             Thread.onSpinWait();
         }
-        LOCK.lock();
+        return false;
     }
 
     /** Lets a parked thread have the lock, which one that takes it again at once would otherwise keep from it. */

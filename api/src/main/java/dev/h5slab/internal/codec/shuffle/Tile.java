@@ -1,6 +1,7 @@
 package dev.h5slab.internal.codec.shuffle;
 
 import static dev.h5slab.internal.codec.shuffle.Transpose.LANES;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.h5slab.internal.codec.scratch.Scratch;
 import java.lang.foreign.MemorySegment;
@@ -109,7 +110,9 @@ final class Tile implements Scratch.Context {
             MemorySegment in, long from, long inPitch, MemorySegment out, long to, long outPitch, int bytes, int runs) {
         int joined = inPitch == bytes && outPitch == bytes ? runs : 1;
         for (int run = 0; run < runs; run += joined) {
-            MemorySegment.copy(in, from + run * inPitch, out, to + run * outPitch, (long) bytes * joined);
+            // The form without layouts has a loop for short copies, which triples the time to compile this.
+            MemorySegment.copy(
+                    in, JAVA_BYTE, from + run * inPitch, out, JAVA_BYTE, to + run * outPitch, (long) bytes * joined);
         }
     }
 }

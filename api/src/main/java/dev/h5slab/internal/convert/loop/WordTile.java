@@ -1,35 +1,31 @@
 package dev.h5slab.internal.convert.loop;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A copy of some source elements, and one value of each as a word. For little-endian machines.
+ * One value of each of some elements, as words. Cells have 1, 2, 4 or 8 bytes, and buffers are direct and
+ * little-endian.
  *
- * <p>Until the JIT's last tier has run, each access to a segment is a long chain of calls, while arrays and bulk copies
- * are cheap. Each loop has a method of its own, which that tier compiles in a few milliseconds.
+ * <p>Each loop has a method of its own, which the JIT compiles in a few milliseconds: an access to a buffer is a far
+ * shorter chain of calls than one to a segment.
  */
 final class WordTile implements AutoCloseable {
-    private static final int BYTES = 16384;
-    private static final int MOST_VALUES = 2048;
+    static final int MOST_WORDS = 2048;
+
+    /** The most that the elements should take, to stay in the cache from one of their values to the next. */
+    static final int BYTES = 32768;
 
     /** By thread id, and made on first use. A race only makes one twice. */
     private static final @Nullable WordTile[] SHARED = new WordTile[64];
 
     private final AtomicInteger users = new AtomicInteger();
-
-    // The loops reach one word past the end of each.
-    private final long[] elements = new long[BYTES / Long.BYTES + 1];
-    private final long[] words = new long[MOST_VALUES + 1];
-    private final MemorySegment elementBytes = MemorySegment.ofArray(elements);
-    private final MemorySegment wordBytes = MemorySegment.ofArray(words);
-
+    private final long[] words = new long[MOST_WORDS];
+    private @Nullable MemorySegment staging;
     private int count;
-    private int firstAt;
-    private int srcStride;
 
     static WordTile take() {
         int slot = (int) (Thread.currentThread().threadId() % SHARED.length);
@@ -47,23 +43,31 @@ final class WordTile implements AutoCloseable {
         users.set(0);
     }
 
-    /** How many elements fit. */
-    static int height(int stride, int extent) {
-        return stride == 0 ? MOST_VALUES : Math.min(MOST_VALUES, (BYTES - extent) / Math.abs(stride) + 1);
+    /** Native memory for a copy of the source's elements. */
+    MemorySegment source(long bytes) {
+        return staging().asSlice(0, bytes);
     }
 
-    /** Copies in elements of {@code extent} bytes, with what lies between them. */
-    void read(MemorySegment src, long at, int stride, int extent, int count) {
-        int span = Math.abs(stride) * (count - 1);
+    /** Native memory in which to make the target's elements. */
+    MemorySegment target(long bytes) {
+        return staging().asSlice(BYTES, bytes);
+    }
+
+    private MemorySegment staging() {
+        if (staging == null) {
+            staging = Arena.ofAuto().allocate(2L * BYTES);
+        }
+        return staging;
+    }
+
+    void load(ByteBuffer in, int first, int stride, int count, Cell cell) {
         this.count = count;
-        srcStride = stride;
-        firstAt = stride < 0 ? span : 0;
-        MemorySegment.copy(src, at - firstAt, elementBytes, 0, span + extent);
-    }
-
-    /** Makes a word of the cell at this offset in each element. */
-    void load(int offset, Cell cell) {
-        extract(elements, firstAt + offset, srcStride, mask(cell.size()), words, count);
+        switch (cell.size()) {
+            case Long.BYTES -> gatherLongs(in, first, stride, words, count);
+            case Integer.BYTES -> gatherInts(in, first, stride, words, count);
+            case Short.BYTES -> gatherShorts(in, first, stride, words, count);
+            default -> gatherBytes(in, first, stride, words, count);
+        }
         if (cell.bigEndian()) {
             reverse(words, count, cell.size());
         }
@@ -74,50 +78,15 @@ final class WordTile implements AutoCloseable {
         return converter instanceof WordConverter.Same || convert(converter, words, count);
     }
 
-    /** Stores the words. The target must be native, unless its cells are side by side or all in one place. */
-    void store(MemorySegment dst, long at, int stride, Cell cell) {
-        int size = cell.size();
+    void store(ByteBuffer out, int first, int stride, Cell cell) {
         if (cell.bigEndian()) {
-            reverse(words, count, size);
+            reverse(words, count, cell.size());
         }
-        if (stride == 0) {
-            MemorySegment.copy(wordBytes, (count - 1L) * Long.BYTES, dst, at, size);
-        } else if (stride == size) {
-            if (size < Long.BYTES) {
-                pack(words, count, Byte.SIZE * size, mask(size));
-            }
-            MemorySegment.copy(wordBytes, 0, dst, at, (long) size * count);
-        } else {
-            int span = Math.abs(stride) * (count - 1);
-            int first = stride < 0 ? span : 0;
-            ByteBuffer out = dst.asSlice(at - first, span + size).asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
-            // An odd size takes two stores that overlap.
-            int part = Integer.highestOneBit(size);
-            scatter(part, 0, out, first, stride);
-            if (part < size) {
-                scatter(part, Byte.SIZE * (size - part), out, first + size - part, stride);
-            }
-        }
-    }
-
-    private void scatter(int size, int shift, ByteBuffer out, int first, int stride) {
-        switch (size) {
-            case Long.BYTES -> scatterLongs(words, count, out, first, stride);
-            case Integer.BYTES -> scatterInts(words, count, shift, out, first, stride);
-            case Short.BYTES -> scatterShorts(words, count, shift, out, first, stride);
-            default -> scatterBytes(words, count, out, first, stride);
-        }
-    }
-
-    private static long mask(int size) {
-        return -1L >>> (Long.SIZE - Byte.SIZE * size);
-    }
-
-    /** Shifts count modulo 64, and the second word's is in two steps since it may be all 64. */
-    private static void extract(long[] elements, int first, int stride, long mask, long[] words, int count) {
-        for (int i = 0, at = first; i < count; i++, at += stride) {
-            int shift = at * Byte.SIZE;
-            words[i] = (elements[at >>> 3] >>> shift | elements[(at >>> 3) + 1] << 1 << ~shift) & mask;
+        switch (cell.size()) {
+            case Long.BYTES -> scatterLongs(out, first, stride, words, count);
+            case Integer.BYTES -> scatterInts(out, first, stride, words, count);
+            case Short.BYTES -> scatterShorts(out, first, stride, words, count);
+            default -> scatterBytes(out, first, stride, words, count);
         }
     }
 
@@ -137,43 +106,49 @@ final class WordTile implements AutoCloseable {
         return true;
     }
 
-    /** Puts the low bits of the words side by side, in place. */
-    private static void pack(long[] words, int count, int bits, long mask) {
-        long pending = 0;
-        int filled = 0;
-        int next = 0;
-        for (int i = 0; i < count; i++) {
-            long value = words[i] & mask;
-            pending |= value << filled;
-            filled += bits;
-            if (filled >= Long.SIZE) {
-                words[next++] = pending;
-                filled -= Long.SIZE;
-                pending = value >>> (bits - filled);
-            }
+    private static void gatherLongs(ByteBuffer in, int first, int stride, long[] words, int count) {
+        for (int i = 0, at = first; i < count; i++, at += stride) {
+            words[i] = in.getLong(at);
         }
-        words[next] = pending;
     }
 
-    private static void scatterLongs(long[] words, int count, ByteBuffer out, int first, int stride) {
+    private static void gatherInts(ByteBuffer in, int first, int stride, long[] words, int count) {
+        for (int i = 0, at = first; i < count; i++, at += stride) {
+            words[i] = in.getInt(at) & 0xFFFF_FFFFL;
+        }
+    }
+
+    private static void gatherShorts(ByteBuffer in, int first, int stride, long[] words, int count) {
+        for (int i = 0, at = first; i < count; i++, at += stride) {
+            words[i] = in.getShort(at) & 0xFFFFL;
+        }
+    }
+
+    private static void gatherBytes(ByteBuffer in, int first, int stride, long[] words, int count) {
+        for (int i = 0, at = first; i < count; i++, at += stride) {
+            words[i] = in.get(at) & 0xFFL;
+        }
+    }
+
+    private static void scatterLongs(ByteBuffer out, int first, int stride, long[] words, int count) {
         for (int i = 0, at = first; i < count; i++, at += stride) {
             out.putLong(at, words[i]);
         }
     }
 
-    private static void scatterInts(long[] words, int count, int shift, ByteBuffer out, int first, int stride) {
+    private static void scatterInts(ByteBuffer out, int first, int stride, long[] words, int count) {
         for (int i = 0, at = first; i < count; i++, at += stride) {
-            out.putInt(at, (int) (words[i] >>> shift));
+            out.putInt(at, (int) words[i]);
         }
     }
 
-    private static void scatterShorts(long[] words, int count, int shift, ByteBuffer out, int first, int stride) {
+    private static void scatterShorts(ByteBuffer out, int first, int stride, long[] words, int count) {
         for (int i = 0, at = first; i < count; i++, at += stride) {
-            out.putShort(at, (short) (words[i] >>> shift));
+            out.putShort(at, (short) words[i]);
         }
     }
 
-    private static void scatterBytes(long[] words, int count, ByteBuffer out, int first, int stride) {
+    private static void scatterBytes(ByteBuffer out, int first, int stride, long[] words, int count) {
         for (int i = 0, at = first; i < count; i++, at += stride) {
             out.put(at, (byte) words[i]);
         }
