@@ -99,6 +99,10 @@ public final class StoredDataset {
         try {
             // Outside the lock, since there may be thousands of files to open.
             DatasetInfo settled = declared.withLayout(new VirtualSources(this, virtuals).layout(declared));
+            if (handle.file().options().swmr() && !settled.maxShape().equals(settled.shape())) {
+                // A source may have grown while later ones were being found, and must not lag behind those.
+                state.refreshed = REFRESHES.incrementAndGet();
+            }
             state.lastLayout = settled.virtual();
             state.info = settled;
             return settled;
