@@ -167,6 +167,45 @@ def small_files(job: SimpleNamespace) -> tuple[Callable[[], int], Callable[[int]
     return lambda: sum(map(one, paths)), str
 
 
+def where(job: SimpleNamespace) -> tuple[Callable[[], np.ndarray], Callable[[np.ndarray], str]]:
+    import tables  # Only this verb needs PyTables.
+
+    table = tables.open_file(job.file).get_node("/" + DATASET)
+    limits = {"median": np.sort(table.col("price"))[table.nrows // 2]}
+
+    def summarise(rows: np.ndarray) -> str:
+        columns = rows["price"].view("<i4"), rows["label"].view("u1"), rows["amount"]
+        return f"{len(rows)}:{sum(int(column.sum(dtype='i8')) for column in columns)}"
+
+    return lambda: table.read_where("(amount < 500) & (price > median)", limits), summarise
+
+
+def text_read(job: SimpleNamespace) -> tuple[Callable[[], np.ndarray], Callable[[np.ndarray], str]]:
+    """Leaves the text as bytes in one array, which is the least that h5py can do."""
+
+    def run() -> np.ndarray:
+        with open_file(job) as file:
+            return file[DATASET][()]
+
+    def summarise(rows: np.ndarray) -> str:
+        text = b"".join(b"%d %d %s" % (number, 4 * value, note) for number, value, note in rows.tolist())
+        return f"{len(rows)}:{zlib.crc32(text)}"
+
+    return run, summarise
+
+
+def text_write(job: SimpleNamespace) -> tuple[Callable[[], None], Callable[[None], str]]:
+    row = np.dtype([("id", "<i8"), ("value", "<f8"), ("note", h5py.string_dtype())])
+    rows = np.array([(i, i / 4, f"order {i}" + " é" * (i % 8)) for i in range(int(job.count))], row)
+    read_back, summarise = text_read(job)
+
+    def run() -> None:
+        with open_file(job, "w") as file:
+            file[DATASET] = rows
+
+    return run, lambda _: summarise(read_back())
+
+
 def repeat(operation, seconds, output):
     """Runs the operation at least once. Returns its times and its last result."""
     times, end = [], time.perf_counter() + seconds
@@ -188,9 +227,10 @@ def main(verb, *arguments):
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 10_240), most))
     job = SimpleNamespace(**dict(argument.split("=", 1) for argument in arguments))
-    prepare = {each.__name__: each for each in (read, points, write, append, records, find, small_files)}[verb]
+    verbs = (read, points, write, append, records, find, small_files, where, text_read, text_write)
+    prepare = {each.__name__: each for each in verbs}[verb]
     operation, summarise = prepare(job)
-    output = Path(job.file) if prepare in (write, append) else None
+    output = Path(job.file) if prepare in (write, append, text_write) else None
     if float(job.warm_up) > 0:
         repeat(operation, float(job.warm_up), output)
     times, result = repeat(operation, float(job.seconds), output)

@@ -7,16 +7,21 @@ import dev.h5slab.internal.convert.Projection;
 import dev.h5slab.internal.file.Attachment;
 import dev.h5slab.internal.file.OpenFile;
 import dev.h5slab.internal.lib.Library;
+import dev.h5slab.internal.memory.Utf8;
 import dev.h5slab.internal.stream.AppendLock;
 import dev.h5slab.internal.stream.AppendTarget;
 import dev.h5slab.internal.stream.Feed;
-import dev.h5slab.internal.stream.RecordFeed;
+import dev.h5slab.internal.stream.RowFeed;
 import dev.h5slab.internal.stream.ValueFeed;
 import dev.h5slab.internal.stream.ViewFeed;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.FixedStringType;
 import dev.h5slab.type.RecordType;
+import dev.h5slab.type.VariableStringType;
 import dev.h5slab.view.View;
+import java.util.Collection;
+import java.util.List;
 
 /**
  * Adds rows to the end of a dataset. It gathers whole chunks, compresses them on other cores, and blocks when those
@@ -24,11 +29,12 @@ import dev.h5slab.view.View;
  *
  * <p>If storing fails, the rows before the failure stay, and every later call throws.
  *
- * @param <T> what one call appends: a view or a record
+ * @param <T> what one call appends: a view, a record or a string
  */
 public final class Appender<T> implements AutoCloseable {
     private final OpenFile file;
     private final Feed<T> feed;
+    private final boolean direct;
     private final AppendLock lock = new AppendLock();
     private final Attachment attachment = new Attachment() {
         @Override
@@ -46,11 +52,13 @@ public final class Appender<T> implements AutoCloseable {
     private Appender(OpenFile file, Feed<T> feed) {
         this.file = file;
         this.feed = feed;
+        this.direct = feed.isDirect();
     }
 
     static Appender<View> ofViews(Dataset dataset, int axis) {
         if (!dataset.type().isViewable()) {
-            throw new IllegalArgumentException("A view cannot hold " + dataset.type() + "; append records instead");
+            throw new IllegalArgumentException(
+                    "A view cannot hold " + dataset.type() + "; append records or strings instead");
         }
         return attached(
                 dataset, new ViewFeed(new AppendTarget(dataset.stored, axis, dataset.type(), dataset.options())));
@@ -68,7 +76,23 @@ public final class Appender<T> implements AutoCloseable {
         var target = new AppendTarget(dataset.stored, 0, written, dataset.options());
         return attached(
                 dataset,
-                members.isViewable() ? RecordFeed.of(target, type) : new ValueFeed<>(target, type, Reference.WRAPPER));
+                members.isViewable()
+                        ? RowFeed.ofRecords(target, type)
+                        : new ValueFeed<R>(target, type::toValue, Reference.WRAPPER));
+    }
+
+    static Appender<String> ofStrings(Dataset dataset) {
+        Datatype type = dataset.type();
+        if (dataset.shape().rank() != 1 || !(type instanceof FixedStringType || type instanceof VariableStringType)) {
+            throw new IllegalArgumentException("Strings need a one-dimensional dataset of text, but " + dataset.path()
+                    + " holds " + type + " in the shape " + dataset.shape());
+        }
+        var target = new AppendTarget(dataset.stored, 0, type, dataset.options());
+        return attached(
+                dataset,
+                type instanceof FixedStringType fixed
+                        ? RowFeed.ofStrings(target, fixed)
+                        : new ValueFeed<String>(target, Utf8::checkedCString, Reference.WRAPPER));
     }
 
     private static <T> Appender<T> attached(Dataset dataset, Feed<T> feed) {
@@ -80,9 +104,9 @@ public final class Appender<T> implements AutoCloseable {
     }
 
     /**
-     * Copies a record, or a view, which the caller may then reuse. A view of the dataset's rank holds any number of
-     * rows, and a view without the appender's axis holds one. Data that is refused adds nothing, and the appender
-     * stays usable.
+     * Copies a record, a string or a view, which the caller may then reuse. A view of the dataset's rank holds any
+     * number of rows, and a view without the appender's axis holds one. Data that is refused adds nothing, and the
+     * appender stays usable.
      *
      * @throws IllegalArgumentException if the shape or the type does not suit the dataset
      * @throws IllegalStateException if the appender or its file is closed
@@ -90,6 +114,10 @@ public final class Appender<T> implements AutoCloseable {
      */
     public void append(T data) {
         requireNonNull(data, "data");
+        if (!direct) {
+            add(feed.prepare(List.of(data)));
+            return;
+        }
         lock.take();
         try {
             if (closed) {
@@ -98,6 +126,28 @@ public final class Appender<T> implements AutoCloseable {
             feed.append(data);
         } finally {
             lock.leave();
+        }
+    }
+
+    /**
+     * Appends all of the data, with no other thread's rows between them, or none if any is refused. It takes memory for
+     * a copy of them all, and throws as {@link #append} does.
+     */
+    public void appendAll(Collection<? extends T> data) {
+        add(feed.prepare(List.copyOf(data)));
+    }
+
+    private void add(Feed.Prepared prepared) {
+        try (prepared) {
+            lock.take();
+            try {
+                if (closed) {
+                    throw closedError();
+                }
+                prepared.append();
+            } finally {
+                lock.leave();
+            }
         }
     }
 

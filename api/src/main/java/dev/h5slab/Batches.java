@@ -2,6 +2,7 @@ package dev.h5slab;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.exec.Scheduler;
+import dev.h5slab.internal.stream.BatchBounds;
 import dev.h5slab.internal.stream.ReadAhead;
 import dev.h5slab.internal.transfer.Context;
 import dev.h5slab.internal.transfer.Transfers;
@@ -21,22 +22,15 @@ import java.util.function.UnaryOperator;
 
 /** One run of a {@link Scan}: cuts the rows into batches at chunk boundaries, and reads them ahead. */
 final class Batches implements Iterator<Scan.Batch> {
-    private static final long USUAL_BYTES = 1 << 20;
-    private static final long LARGEST_BYTES = 256 << 20;
-
     private final Dataset dataset;
     private final TransferOptions options;
     private final Context context;
     private final Shape shape;
     private final Slice rows;
+    private final BatchBounds bounds;
     private final boolean byColumn;
     private final UnaryOperator<View> lend;
     private final List<CompoundType.Member> buffers;
-    private final long batchRows;
-
-    /** The rows that the first batch lacks, so that the second starts with a chunk. */
-    private final long lead;
-
     private final ReadAhead<Map<String, View>> ahead;
     private long handedOut;
 
@@ -62,51 +56,35 @@ final class Batches implements Iterator<Scan.Batch> {
                 buffers.stream().mapToLong(buffer -> buffer.type().size()).sum();
         long rowBytes = Math.max(1, Math.multiplyExact(shape.withLength(0, 1).elementCount(), elementBytes));
         long chunkRows = source.stored.info().chunk()[0];
-        this.batchRows = Math.min(
-                wantedRows > 0 ? wantedRows : usualRows(Math.ceilDiv(chunkRows, rows.stride()), rowBytes),
-                Math.max(1, rows.count()));
-        boolean aligned = wantedRows == 0 && rows.stride() == 1 && batchRows < rows.count();
-        this.lead = aligned && batchRows % chunkRows == 0 ? rows.start() % chunkRows : 0;
-        long count = Math.ceilDiv(rows.count() + lead, batchRows);
-        long batchBytes = Math.multiplyExact(batchRows, rowBytes);
+        this.bounds =
+                wantedRows > 0 ? BatchBounds.ofSize(rows, wantedRows) : BatchBounds.ofChunks(rows, chunkRows, rowBytes);
+        long batchBytes = Math.multiplyExact(bounds.batchRows(), rowBytes);
         var scheduler = Scheduler.of(options);
         this.dataset = source;
         // The listener hears of whole batches, on the caller's thread.
         this.context = Context.quiet(scheduler);
-        this.ahead = new ReadAhead<>(scheduler, count, batchBytes, () -> allocate(memory), this::read);
-    }
-
-    private static long usualRows(long rowsPerChunk, long rowBytes) {
-        return rowsPerChunk > LARGEST_BYTES / rowBytes
-                ? Math.max(1, LARGEST_BYTES / rowBytes)
-                : rowsPerChunk * Math.max(1, USUAL_BYTES / (rowsPerChunk * rowBytes));
+        this.ahead = new ReadAhead<>(scheduler, bounds.count(), batchBytes, () -> allocate(memory), this::read);
     }
 
     private Map<String, View> allocate(SegmentAllocator memory) {
         var slot = new LinkedHashMap<String, View>();
         buffers.forEach(buffer ->
-                slot.put(buffer.name(), View.allocate(buffer.type(), shape.withLength(0, batchRows), memory)));
+                slot.put(buffer.name(), View.allocate(buffer.type(), shape.withLength(0, bounds.batchRows()), memory)));
         return slot;
     }
 
-    /** The number of rows before a batch. */
-    private long before(long batch) {
-        return Math.clamp(batch * batchRows - lead, 0, rows.count());
-    }
-
     private Scan.Batch batch(Map<String, View> slot, long number, UnaryOperator<View> forReader) {
-        long size = before(number + 1) - before(number);
+        Slice part = bounds.get(number);
+        long size = part.count();
         var views = new LinkedHashMap<String, View>();
         slot.forEach((name, view) -> views.put(name, forReader.apply(view.slice(Slice.range(0, size)))));
-        long firstRow = rows.start() + before(number) * rows.stride();
-        return new Scan.Batch(firstRow, size, byColumn ? null : views.get(""), views);
+        return new Scan.Batch(part.start(), size, byColumn ? null : views.get(""), views);
     }
 
     private void read(Map<String, View> slot, long number) {
         Scan.Batch batch = batch(slot, number, view -> view);
         // The other axes are spelled out, since they too may grow meanwhile.
-        Selection selection = Selection.of(Slice.of(batch.firstRow(), rows.stride(), batch.size(), 1))
-                .within(shape);
+        Selection selection = Selection.of(bounds.get(number)).within(shape);
         List<View> views = byColumn ? Dataset.asMembers(batch.columns) : List.of(batch.view());
         Transfers.read(dataset.stored, selection, views, options, context);
     }
@@ -125,7 +103,8 @@ final class Batches implements Iterator<Scan.Batch> {
         }
         Scan.Batch batch = batch(ahead.next(), handedOut++, lend);
         long perRow = shape.withLength(0, 1).elementCount();
-        options.progress().ifPresent(progress -> progress.update(before(handedOut) * perRow, rows.count() * perRow));
+        options.progress()
+                .ifPresent(progress -> progress.update(bounds.before(handedOut) * perRow, rows.count() * perRow));
         return batch;
     }
 

@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Elements that can be read into new memory: a dataset, a selected part of one, an attribute, or a column of those.
- * Arrays and lists are flat, in row-major order; a primitive array also takes in the axes of an array type. Numbers are
- * converted if every value is kept, and otherwise the read throws an {@link Hdf5Exception} that names the first that
- * does not fit.
+ * Arrays and lists are flat, in row-major order; an array of primitives or strings also takes in the axes of an array
+ * type. Numbers are converted if every value is kept, and otherwise the read throws an {@link Hdf5Exception} that names
+ * the first that does not fit.
  */
 public sealed interface Contents permits Dataset, Attribute, SelectedPart, Column {
     /** Returns the stored type. */
@@ -139,22 +139,22 @@ public sealed interface Contents permits Dataset, Attribute, SelectedPart, Colum
 
     /** Reads the only element as a long. */
     default long readLong() {
-        return Reads.singleNumber(this).readLongs()[0];
+        return Reads.singleItem(this, "number").readLongs()[0];
     }
 
     /** Reads the only element as a double. */
     default double readDouble() {
-        return Reads.singleNumber(this).readDoubles()[0];
+        return Reads.singleItem(this, "number").readDoubles()[0];
     }
 
     /** Reads the only element as a boolean. */
     default boolean readBoolean() {
-        return Reads.singleNumber(this).readBooleans()[0];
+        return Reads.singleItem(this, "number").readBooleans()[0];
     }
 
     /** Reads the only element as a string. */
     default String readString() {
-        return Reads.single(this).readStrings()[0];
+        return Reads.singleItem(this, "string").readStrings()[0];
     }
 
     /** Reads the only element as a Java value; see {@link #readValues()}. */

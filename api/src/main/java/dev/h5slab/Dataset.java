@@ -6,6 +6,7 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.link.NamedTypes;
 import dev.h5slab.internal.store.ChunkStore;
+import dev.h5slab.internal.store.DatasetAccess;
 import dev.h5slab.internal.store.DatasetInfo;
 import dev.h5slab.internal.store.MappedElements;
 import dev.h5slab.internal.store.Pointer;
@@ -32,6 +33,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +44,15 @@ import org.jspecify.annotations.Nullable;
  * are. A write checks every value before it stores any. No byte outside the view's elements is touched.
  */
 public final class Dataset extends Node implements Contents {
+    static {
+        DatasetAccess.provide(new Function<>() {
+            @Override
+            public StoredDataset apply(Object dataset) {
+                return ((Dataset) dataset).stored;
+            }
+        });
+    }
+
     final StoredDataset stored;
     private final TransferOptions options;
 
@@ -235,6 +246,15 @@ public final class Dataset extends Node implements Contents {
     /** Returns an appender of records to a one-dimensional compound. Members that they lack get the fill value. */
     public <R extends Record> Appender<R> appender(RecordType<R> type) {
         return Appender.ofRecords(this, type);
+    }
+
+    /**
+     * Returns an appender to a one-dimensional dataset of fixed or variable strings.
+     *
+     * @throws IllegalArgumentException if the dataset holds no strings, or cannot grow
+     */
+    public Appender<String> stringAppender() {
+        return Appender.ofStrings(this);
     }
 
     /**

@@ -98,8 +98,9 @@ final class LogicalTypes {
                             ? "it holds a bare " + type + ", and does not say what that counts"
                             : String.join("; ", refusals)));
         }
-        var flat = new ArrayList<@Nullable Object>();
-        contents.readValues().forEach(value -> flatten(type.decode(value), !kind.isAssignableFrom(List.class), flat));
+        var decoded = new ArrayList<@Nullable Object>();
+        contents.readValues().forEach(value -> decoded.add(type.decode(value)));
+        List<@Nullable Object> flat = kind.isAssignableFrom(List.class) ? decoded : Reads.flat(decoded);
         var values = new ArrayList<@Nullable T>(flat.size());
         for (Object value : flat) {
             if (value != null && !converts && !kind.isInstance(value)) {
@@ -109,13 +110,5 @@ final class LogicalTypes {
             values.add(kind.cast(value != null && converts ? TimeScale.as(kind, value) : value));
         }
         return Collections.unmodifiableList(values);
-    }
-
-    private static void flatten(@Nullable Object value, boolean opensLists, List<@Nullable Object> flat) {
-        if (opensLists && value instanceof List<?> items) {
-            items.forEach(item -> flatten(item, true, flat));
-        } else {
-            flat.add(value);
-        }
     }
 }

@@ -24,6 +24,7 @@ import dev.h5slab.type.VariableStringType;
 import dev.h5slab.view.View;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -168,7 +169,7 @@ final class Reads {
     }
 
     static String[] strings(Contents contents) {
-        Datatype type = contents.type();
+        Datatype type = item(contents.type());
         if (!(type instanceof FixedStringType || type instanceof VariableStringType || type instanceof EnumType)) {
             // NumPy types an empty list as float64, so that is how h5py stores an empty list of names.
             if (contents.shape().elementCount() == 0) {
@@ -176,7 +177,7 @@ final class Reads {
             }
             throw wrongType(contents, "which is no text");
         }
-        List<@Nullable Object> values = contents.readValues();
+        List<@Nullable Object> values = flat(contents.readValues());
         String[] texts = new String[values.size()];
         Arrays.setAll(texts, i -> switch (values.get(i)) {
             case String text -> text;
@@ -184,6 +185,19 @@ final class Reads {
             case null, default -> throw misfit(contents, String.valueOf(values.get(i)), i, "has no name in " + type);
         });
         return texts;
+    }
+
+    /** Returns Java values with the elements of any lists among them in their places. */
+    static List<@Nullable Object> flat(List<? extends @Nullable Object> values) {
+        var flat = new ArrayList<@Nullable Object>(values.size());
+        for (Object value : values) {
+            if (value instanceof List<?> items) {
+                flat.addAll(flat(items));
+            } else {
+                flat.add(value);
+            }
+        }
+        return flat;
     }
 
     static @Nullable Reference[] references(Contents contents) {
@@ -198,9 +212,9 @@ final class Reads {
         return located(contents, new Hdf5Exception(Hdf5Exception.Kind.CONVERSION, reason));
     }
 
-    static Contents singleNumber(Contents contents) {
+    static Contents singleItem(Contents contents, String what) {
         if (contents.type().size() != item(contents.type()).size()) {
-            throw wrongType(contents, "which is no single number");
+            throw wrongType(contents, "which is no single " + what);
         }
         return single(contents);
     }

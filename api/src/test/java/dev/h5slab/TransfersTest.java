@@ -221,7 +221,7 @@ class TransfersTest {
     }
 
     @Test
-    void automaticChunksAreAboutAMebibyteOfWholeRows() {
+    void automaticChunksAreAMebibyteOfWholeRowsOrLessForAShortList() {
         Storage growing = Storage.chunked().unlimited(0);
         assertThat(file.createDataset("frames", UINT16, Shape.of(0, 2048, 2048), growing)
                         .storage()
@@ -230,7 +230,7 @@ class TransfersTest {
         assertThat(file.createDataset("rows", POINT, Shape.of(0), growing)
                         .storage()
                         .chunkShape())
-                .contains(Shape.of(131_072));
+                .contains(Shape.of(8192));
         assertThat(file.createDataset("small", INT8, Shape.of(3, 4), Storage.chunked())
                         .storage()
                         .chunkShape())

@@ -77,7 +77,7 @@ public final class Storage {
 
     /**
      * Returns storage in chunks, which filters and resizing need. With no lengths, a chunk is about 1 MiB of whole
-     * rows, or of whole planes if they fit.
+     * rows, or of whole planes if they fit. A short list or table that has no filters and no bound gets 64 KiB.
      */
     public static Storage chunked(long... chunkLengths) {
         Storage automatic = new Storage(Layout.CHUNKED);

@@ -1,5 +1,6 @@
 package dev.h5slab.table;
 
+import dev.h5slab.internal.query.BatchPass;
 import dev.h5slab.internal.query.ColumnPath;
 import dev.h5slab.internal.query.RowBatch;
 import dev.h5slab.internal.query.Search;
@@ -24,7 +25,7 @@ final class MatchSpliterator<R extends Record> extends Spliterators.AbstractSpli
     /** The record over a batch's rows, or null if they are read again. */
     private final @Nullable RecordType<R> inBatch;
 
-    private Search.@Nullable Run run;
+    private @Nullable BatchPass<RowBatch> run;
     private Iterator<R> page = Collections.emptyIterator();
 
     MatchSpliterator(Rows<R> rows, Search search) {
@@ -64,7 +65,7 @@ final class MatchSpliterator<R extends Record> extends Spliterators.AbstractSpli
 
     @Override
     public void forEachRemaining(Consumer<? super R> action) {
-        try (Search.Run rest = run == null ? search.run(members, true) : run) {
+        try (BatchPass<RowBatch> rest = run == null ? search.run(members, true) : run) {
             run = rest;
             page.forEachRemaining(action);
             while (rest.hasNext()) {

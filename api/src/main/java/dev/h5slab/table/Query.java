@@ -40,4 +40,12 @@ public final class Query<R extends Record> {
     public Selection selection() {
         return search.selection();
     }
+
+    /**
+     * Removes the rows as {@link Table#remove} does, and returns their number. They are all found first, and an
+     * interrupt or a failure until then changes nothing.
+     */
+    public long remove() {
+        return search.remove();
+    }
 }

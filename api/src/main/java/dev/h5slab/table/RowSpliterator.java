@@ -63,8 +63,7 @@ final class RowSpliterator<R extends Record> implements Spliterator<R> {
 
     @Override
     public void forEachRemaining(Consumer<? super R> action) {
-        boolean scannable = rows.isViewable();
-        while (remaining > 0 && (page.hasNext() || !scannable)) {
+        while (remaining > 0 && page.hasNext()) {
             tryAdvance(action);
         }
         if (remaining > 0) {

@@ -1,7 +1,9 @@
 package dev.h5slab.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.h5slab.Dataset;
-import dev.h5slab.internal.query.Search;
+import dev.h5slab.internal.query.BatchPass;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -14,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Moves records in and out of a dataset: through views if they have a fixed size, and else as Java values. */
 record Rows<R extends Record>(Dataset dataset, RecordType<R> type) {
@@ -54,7 +57,7 @@ record Rows<R extends Record>(Dataset dataset, RecordType<R> type) {
 
     /** Returns these rows for a step of a larger job, which reports the progress. */
     Rows<R> quiet() {
-        return new Rows<>(dataset.with(Search.quiet(dataset.options())), type);
+        return new Rows<>(BatchPass.quiet(dataset), type);
     }
 
     List<R> read(Selection selection) {
@@ -71,17 +74,21 @@ record Rows<R extends Record>(Dataset dataset, RecordType<R> type) {
             }
         } else {
             for (Object value : dataset.select(selection).readValues(type.type())) {
-                if (value instanceof Map<?, ?> members) {
-                    records.add(type.fromValue(members));
-                } else {
-                    throw new IllegalStateException("A compound was read as " + value);
-                }
+                records.add(record(value));
             }
         }
         return Collections.unmodifiableList(records);
     }
 
+    private R record(@Nullable Object value) {
+        return type.fromValue((Map<?, ?>) requireNonNull(value));
+    }
+
     void scan(Slice range, Consumer<? super R> action) {
+        if (!isViewable()) {
+            BatchPass.forEachValue(dataset, range, type.type(), value -> action.accept(record(value)));
+            return;
+        }
         dataset.scan().withType(type.type()).withRows(range).forEach(batch -> {
             View view = batch.view();
             type.forEach(view.segment(), view.origin(), batch.size(), action);

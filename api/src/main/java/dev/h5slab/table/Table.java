@@ -4,6 +4,7 @@ import dev.h5slab.Appender;
 import dev.h5slab.Contents;
 import dev.h5slab.Dataset;
 import dev.h5slab.Group;
+import dev.h5slab.internal.query.Search;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -12,6 +13,7 @@ import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.LogicalType;
 import dev.h5slab.type.RecordType;
 import dev.h5slab.view.View;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -65,16 +67,44 @@ public final class Table<R extends Record> {
 
     /** Creates an empty table in chunked storage. It can grow without bound unless the storage has a maximum shape. */
     public static <R extends Record> Table<R> create(Group group, String path, RecordType<R> type, Storage storage) {
+        return write(group, path, type, List.of(), storage);
+    }
+
+    /** Writes records as a new, uncompressed table that can grow. If one cannot be stored, no table is left. */
+    public static <R extends Record> Table<R> write(
+            Group group, String path, Class<R> recordClass, Collection<R> records) {
+        return write(group, path, RecordType.of(recordClass), records, Storage.chunked());
+    }
+
+    /** Writes records as a new table in chunked storage. If one cannot be stored, no table is left. */
+    public static <R extends Record> Table<R> write(
+            Group group, String path, RecordType<R> type, Collection<R> records, Storage storage) {
         if (storage.layout() != Storage.Layout.CHUNKED) {
             throw new IllegalArgumentException("A new table needs Storage.chunked() to grow, not " + storage);
         }
         Shape empty = Shape.of(0);
         Storage growing = storage.maxShapeFor(empty).equals(empty) ? storage.unlimited(0) : storage;
         Dataset dataset = group.createDataset(path, type.type().packed(), empty, growing);
-        if (!type.logicalType().isPlain()) {
-            dataset.setLogicalType(type.logicalType());
+        try {
+            if (!type.logicalType().isPlain()) {
+                dataset.setLogicalType(type.logicalType());
+            }
+            Table<R> table = open(dataset, type);
+            if (!records.isEmpty()) {
+                // The table goes if a record is refused, so they need not all be checked first.
+                try (Appender<R> appender = table.appender()) {
+                    records.forEach(appender::append);
+                }
+            }
+            return table;
+        } catch (RuntimeException failure) {
+            try {
+                group.delete(path);
+            } catch (RuntimeException alsoFailed) {
+                failure.addSuppressed(alsoFailed);
+            }
+            throw failure;
         }
-        return open(dataset, type);
     }
 
     /**
@@ -167,6 +197,25 @@ public final class Table<R extends Record> {
     /** Returns an appender of records. Members that the record does not name get the fill value. */
     public Appender<R> appender() {
         return dataset.appender(rows.type());
+    }
+
+    /** Appends records and flushes the file. If a record cannot be stored, none is. For many calls, use an appender. */
+    public void appendAll(Collection<R> records) {
+        try (Appender<R> appender = appender()) {
+            appender.appendAll(records);
+        }
+    }
+
+    /**
+     * Removes the selected rows, and returns their number. The rows behind them move up in their order, which an
+     * interrupt does not stop, and other threads wait until the table is whole again. Rows that an appender has yet to
+     * store will follow those that stay.
+     *
+     * @throws IllegalArgumentException if the table cannot shrink, as a contiguous or a virtual one cannot
+     * @throws Hdf5Exception if the file fails part way; the message then says which rows are in which state
+     */
+    public long remove(Selection selection) {
+        return Search.remove(dataset, () -> selection);
     }
 
     /** Drops every row from {@code size} on. Rows that an appender has yet to store will follow those that stay. */

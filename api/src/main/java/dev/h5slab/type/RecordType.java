@@ -232,7 +232,7 @@ public final class RecordType<R extends Record> {
     public void forEach(MemorySegment segment, long offset, long count, Consumer<? super R> action) {
         Objects.checkFromIndexSize(offset, Math.multiplyExact(count, type().size()), segment.byteSize());
         try {
-            accessors().forEach(segment, offset, type().size(), count, (Consumer<Object>) action);
+            accessors().forEach(segment, offset, count, (Consumer<Object>) action);
         } catch (Throwable thrown) {
             throw Handles.unchecked(thrown);
         }
@@ -258,7 +258,7 @@ public final class RecordType<R extends Record> {
             throw new UnsupportedOperationException(this + " has members of variable length, so it has no form in"
                     + " memory; give them @Text or @Length, or use toValue and fromValue");
         }
-        Accessors found = Accessors.of(recordClass, List.of(logicalType, defaults), binding);
+        Accessors found = Accessors.of(recordClass, List.of(logicalType, defaults), type.size(), binding);
         accessors = found;
         return found;
     }

@@ -101,6 +101,27 @@ class ForeignTimesTest {
     }
 
     @Test
+    void pyTablesTimesAreSecondsAndItsArraysOfTextAreStrings() {
+        for (String order : List.of("little", "big")) {
+            Dataset table = file.dataset(order);
+            assertThat(table.column("t32").readLongs()).containsExactly(5, -5, 1_600_000_000);
+            assertThat(table.column("t64").readDoubles()).containsExactly(1.5, -1.25, 1_600_000_000.000001);
+            assertThatThrownBy(() -> table.column("t64").readLongs()).hasMessageContaining("does not fit int64");
+            assertThat(table.column("words").readStrings()).containsExactly("a", "b", "ccc", "", "d", "e");
+            assertThatThrownBy(() -> table.select(Slice.at(0)).column("words").readString())
+                    .hasMessageContaining("no single string");
+        }
+        assertThat(file.dataset("blocks/table").column("values_block_3").readStrings())
+                .containsExactly("a", "bb", "é");
+        record Seconds(int t32, double t64) {}
+        Table<Seconds> seconds = Table.open(file.dataset("little"), Seconds.class);
+        seconds.appendAll(List.of(new Seconds(7, -0.5)));
+        assertThat(seconds.where(column("t64").lessThan(Instant.EPOCH)).toList())
+                .containsExactly(new Seconds(-5, -1.25), new Seconds(7, -0.5));
+        assertThatThrownBy(() -> seconds.set(0, new Seconds(0, 1e10))).hasMessageContaining("does not fit");
+    }
+
+    @Test
     void h5pysOpaqueTimesKeepTheirUnitsAndByteOrder() {
         assertThat(file.dataset("seconds").readAs(Instant.class)).containsExactly(NEW_YEAR, null);
         assertThat(file.dataset("days").readAs(LocalDate.class)).containsExactly(LocalDate.of(2020, 1, 1), null);

@@ -25,7 +25,7 @@ public final class UnixTime {
         return (bits >> Integer.SIZE) * MICROS_PER_SECOND + (int) bits;
     }
 
-    static long bits(long micros) {
+    public static long bits(long micros) {
         long seconds = Math.toIntExact(micros / MICROS_PER_SECOND);
         return seconds << Integer.SIZE | Integer.toUnsignedLong((int) (micros % MICROS_PER_SECOND));
     }

@@ -10,7 +10,6 @@ import java.lang.foreign.SegmentAllocator;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
-import java.util.Arrays;
 
 /**
  * Text as UTF-8, with nothing lost either way. A byte that is not UTF-8 becomes the lone surrogate U+DC00 plus that
@@ -92,9 +91,24 @@ public final class Utf8 {
         }
     }
 
+    /** Returns text that {@link #toCString} will take, and refuses any other. */
+    public static String checkedCString(String text) {
+        checkCString(text);
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                encode(text);
+                break;
+            }
+        }
+        return text;
+    }
+
     public static MemorySegment toCString(String text, SegmentAllocator allocator) {
         checkCString(text);
         byte[] bytes = encode(text);
-        return allocator.allocateFrom(JAVA_BYTE, Arrays.copyOf(bytes, bytes.length + 1));
+        MemorySegment memory = allocator.allocate(bytes.length + 1L);
+        MemorySegment.copy(bytes, 0, memory, JAVA_BYTE, 0, bytes.length);
+        memory.set(JAVA_BYTE, bytes.length, (byte) 0);
+        return memory;
     }
 }

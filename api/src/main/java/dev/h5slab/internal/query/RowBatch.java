@@ -3,7 +3,6 @@ package dev.h5slab.internal.query;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.Dataset;
-import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import dev.h5slab.type.Datatype;
@@ -18,19 +17,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Consecutive rows of a search and which of them match. It is filled again for each batch, by one thread at a time. */
 public final class RowBatch {
-    private final Dataset dataset;
+    private final BatchPass<RowBatch> pass;
     private final @Nullable View capacity;
-    private final int mostRows;
     private final long[][] keys = new long[2][];
     private final Map<ColumnPath, View> converted = new HashMap<>();
     private final Map<ColumnPath, TextColumn> texts = new HashMap<>();
     private Slice range = Slice.range(0, 0);
     private BitSet matches = new BitSet();
 
-    RowBatch(Dataset dataset, @Nullable View capacity, int mostRows) {
-        this.dataset = dataset;
+    RowBatch(BatchPass<RowBatch> pass, @Nullable View capacity) {
+        this.pass = pass;
         this.capacity = capacity;
-        this.mostRows = mostRows;
     }
 
     void fill(Slice rows, RowFilter filter) {
@@ -38,7 +35,7 @@ public final class RowBatch {
         converted.clear();
         texts.clear();
         if (capacity != null) {
-            dataset.read(Selection.of(rows), rows());
+            pass.read(rows, rows());
         }
         matches = filter.matches(this);
     }
@@ -104,7 +101,7 @@ public final class RowBatch {
     /** Returns numbers as words of a 64-bit type, in one of two arrays that the next such call overwrites. */
     long[] words(View numbers, Datatype type, int array) {
         if (keys[array] == null) {
-            keys[array] = new long[mostRows];
+            keys[array] = new long[pass.batchRows()];
         }
         numbers.copyTo(View.of(MemorySegment.ofArray(keys[array]), type, numbers.shape()));
         return keys[array];
@@ -115,6 +112,7 @@ public final class RowBatch {
             if (column.type().stored().isViewable()) {
                 return TextColumn.ofFields(path.in(rows()));
             }
+            Dataset dataset = BatchPass.quiet(pass.dataset());
             List<@Nullable Object> values =
                     dataset.select(range).readValues(ColumnPath.part(dataset.type(), List.of(path)));
             return TextColumn.ofStrings(

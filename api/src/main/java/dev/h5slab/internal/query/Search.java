@@ -2,30 +2,20 @@ package dev.h5slab.internal.query;
 
 import dev.h5slab.Dataset;
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.exec.Scheduler;
-import dev.h5slab.internal.memory.Buffer;
-import dev.h5slab.internal.stream.ReadAhead;
+import dev.h5slab.internal.store.DatasetAccess;
+import dev.h5slab.internal.stream.RowRemoval;
 import dev.h5slab.space.Selection;
-import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
-import dev.h5slab.storage.TransferOptions;
 import dev.h5slab.type.Datatype;
-import dev.h5slab.view.View;
-import java.lang.foreign.Arena;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a range that match a filter. Helpers read and test the batches that follow the one in use. */
 public final class Search {
-    private static final long USUAL_BYTES = 1 << 20;
-    private static final long LARGEST_BYTES = 64 << 20;
-
-    /** What a row may cost beyond its members: two keys, or a string. */
+    /** What a row costs at the least, as the key of a comparison. */
     private static final long KEY_BYTES = 8;
-
-    private static final long STRING_BYTES = 64;
 
     private final Dataset dataset;
     private final RowFilter filter;
@@ -44,7 +34,7 @@ public final class Search {
     }
 
     public long count() {
-        try (Run run = run(List.of(), true)) {
+        try (BatchPass<RowBatch> run = run(List.of(), true)) {
             long count = 0;
             while (run.hasNext()) {
                 count += run.next().matches().cardinality();
@@ -54,7 +44,7 @@ public final class Search {
     }
 
     public Selection selection() {
-        try (Run run = run(List.of(), true)) {
+        try (BatchPass<RowBatch> run = run(List.of(), true)) {
             var parts = new ArrayList<long[]>();
             long count = 0;
             while (run.hasNext()) {
@@ -94,95 +84,25 @@ public final class Search {
      *
      * @param closed whether the caller is sure to close the run, and to use no batch after that
      */
-    public Run run(List<ColumnPath> members, boolean closed) {
-        return new Run(rowType(members), closed);
+    public BatchPass<RowBatch> run(List<ColumnPath> members, boolean closed) {
+        Datatype type = rowType(members);
+        long rowBytes =
+                Math.max(filter.readsStrings() ? BatchPass.VALUE_BYTES : KEY_BYTES, type == null ? 0 : type.size());
+        return new BatchPass<>(
+                dataset,
+                range,
+                rowBytes,
+                pass -> new RowBatch(pass, type == null ? null : pass.allocate(type, closed)),
+                (batch, rows) -> batch.fill(rows, filter));
     }
 
-    /** One pass. A batch is valid until the next is asked for. */
-    public final class Run implements Iterator<RowBatch>, AutoCloseable {
-        private final List<Buffer> buffers = new ArrayList<>();
-        private final Slice rows = range.within(dataset.shape().length(0));
-        private final long batchRows;
-
-        /** The rows that the first batch lacks, so that the second starts with a chunk. */
-        private final long lead;
-
-        private final ReadAhead<RowBatch> ahead;
-        private long handedOut;
-
-        private Run(@Nullable Datatype type, boolean pooled) {
-            long rowBytes = Math.max(filter.readsStrings() ? STRING_BYTES : KEY_BYTES, type == null ? 0 : type.size());
-            long chunkRows = dataset.storage()
-                    .chunkShape()
-                    .map(chunk -> Math.ceilDiv(chunk.length(0), rows.stride()))
-                    .orElse(1L);
-            long whole = chunkRows > LARGEST_BYTES / rowBytes
-                    ? Math.max(1, LARGEST_BYTES / rowBytes)
-                    : chunkRows * Math.max(1, USUAL_BYTES / (chunkRows * rowBytes));
-            batchRows = Math.clamp(rows.count(), 1, whole);
-            lead = rows.stride() == 1 && batchRows < rows.count() && batchRows % chunkRows == 0
-                    ? rows.start() % chunkRows
-                    : 0;
-            long count = Math.ceilDiv(rows.count() + lead, batchRows);
-            TransferOptions options = dataset.options();
-            Dataset source = dataset.with(quiet(options).withParallelism(count == 1 ? options.parallelism() : 1));
-            ahead = new ReadAhead<>(
-                    Scheduler.of(options),
-                    count,
-                    batchRows * rowBytes,
-                    () -> new RowBatch(source, type == null ? null : allocate(type, pooled), (int) batchRows),
-                    (batch, number) -> batch.fill(
-                            Slice.of(
-                                    rows.start() + before(number) * rows.stride(),
-                                    rows.stride(),
-                                    before(number + 1) - before(number),
-                                    1),
-                            filter));
-        }
-
-        private View allocate(Datatype type, boolean pooled) {
-            if (!pooled) {
-                return View.allocate(type, Shape.of(batchRows), Arena.ofAuto());
-            }
-            buffers.add(Buffer.take(batchRows * type.size()));
-            return View.of(buffers.getLast().segment(), type, Shape.of(batchRows));
-        }
-
-        private long before(long batch) {
-            return Math.clamp(batch * batchRows - lead, 0, rows.count());
-        }
-
-        @Override
-        public boolean hasNext() {
-            return ahead.hasNext();
-        }
-
-        @Override
-        public RowBatch next() {
-            if (Thread.currentThread().isInterrupted()) {
-                throw new Hdf5Exception(
-                        Hdf5Exception.Kind.INTERRUPTED, "The search of " + dataset.path() + " was interrupted");
-            }
-            RowBatch batch = ahead.next();
-            handedOut++;
-            dataset.options().progress().ifPresent(progress -> progress.update(before(handedOut), rows.count()));
-            return batch;
-        }
-
-        @Override
-        public void close() {
-            ahead.stop();
-            buffers.forEach(Buffer::close);
-            buffers.clear();
-        }
+    /** Removes the rows that match, and returns their number. */
+    public long remove() {
+        return remove(dataset, this::selection);
     }
 
-    /** The caller's options less the progress listener, which hears of whole batches on the caller's thread. */
-    public static TransferOptions quiet(TransferOptions options) {
-        TransferOptions quiet = TransferOptions.defaults()
-                .withParallelism(options.parallelism())
-                .withOverflow(options.overflow());
-        quiet = options.executor().map(quiet::withExecutor).orElse(quiet);
-        return options.route().map(quiet::withRoute).orElse(quiet);
+    /** Removes the rows that a finder selects, and returns their number. */
+    public static long remove(Dataset dataset, Supplier<Selection> finder) {
+        return RowRemoval.remove(DatasetAccess.of(dataset), finder, dataset.options());
     }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.Map;
@@ -25,16 +24,16 @@ public abstract class Accessors {
     };
 
     /** Returns the accessors of a binding, which equal values of {@code layout} share. */
-    public static Accessors of(Class<?> kind, Object layout, RecordBinding binding) {
+    public static Accessors of(Class<?> kind, Object layout, long size, RecordBinding binding) {
         Map<Object, Accessors> known = CACHE.get(kind);
         if (known.size() > LAYOUTS_PER_CLASS) {
             known.clear();
         }
-        return known.computeIfAbsent(layout, _ -> define(binding));
+        return known.computeIfAbsent(layout, _ -> define(binding, size));
     }
 
-    private static Accessors define(RecordBinding binding) {
-        List<MethodHandle> handles = List.of(Handles.boxedGetter(binding), Handles.boxedSetter(binding));
+    private static Accessors define(RecordBinding binding, long size) {
+        List<Object> handles = List.of(Handles.boxedGetter(binding), Handles.boxedSetter(binding), size);
         String file = AccessorsTemplate.class.getSimpleName() + ".class";
         try (InputStream template = requireNonNull(Accessors.class.getResourceAsStream(file), file)) {
             return (Accessors) MethodHandles.lookup()
@@ -51,6 +50,6 @@ public abstract class Accessors {
 
     public abstract void set(MemorySegment segment, long offset, Object record) throws Throwable;
 
-    public abstract void forEach(MemorySegment segment, long offset, long stride, long count, Consumer<Object> action)
+    public abstract void forEach(MemorySegment segment, long offset, long count, Consumer<Object> action)
             throws Throwable;
 }

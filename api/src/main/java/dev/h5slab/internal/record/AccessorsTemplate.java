@@ -11,13 +11,15 @@ import java.util.function.Consumer;
  * handles are constants, so the JIT compiles them to plain loads and stores.
  */
 final class AccessorsTemplate extends Accessors {
-    private static final MethodHandle GET = handle(0);
-    private static final MethodHandle SET = handle(1);
+    private static final int ROWS_AT_ONCE = 256;
+    private static final MethodHandle GET = classData(MethodHandle.class, 0);
+    private static final MethodHandle SET = classData(MethodHandle.class, 1);
 
-    private static MethodHandle handle(int index) {
+    private static final long STRIDE = classData(Long.class, 2);
+
+    private static <T> T classData(Class<T> kind, int index) {
         try {
-            return MethodHandles.classDataAt(
-                    MethodHandles.lookup(), ConstantDescs.DEFAULT_NAME, MethodHandle.class, index);
+            return MethodHandles.classDataAt(MethodHandles.lookup(), ConstantDescs.DEFAULT_NAME, kind, index);
         } catch (IllegalAccessException e) {
             throw new LinkageError(e.getMessage(), e);
         }
@@ -34,10 +36,16 @@ final class AccessorsTemplate extends Accessors {
     }
 
     @Override
-    public void forEach(MemorySegment segment, long offset, long stride, long count, Consumer<Object> action)
-            throws Throwable {
-        for (long row = 0; row < count; row++) {
-            action.accept((Object) GET.invokeExact(segment, offset + row * stride));
+    public void forEach(MemorySegment segment, long offset, long count, Consumer<Object> action) throws Throwable {
+        for (long done = 0; done < count; done += ROWS_AT_ONCE) {
+            some(segment, offset + done * STRIDE, (int) Math.min(ROWS_AT_ONCE, count - done), action);
+        }
+    }
+
+    /** Called often, so that it is compiled early and whole. An int counter lets the JIT drop the bounds checks. */
+    private static void some(MemorySegment segment, long offset, int count, Consumer<Object> action) throws Throwable {
+        for (int row = 0; row < count; row++) {
+            action.accept((Object) GET.invokeExact(segment, offset + row * STRIDE));
         }
     }
 }

@@ -19,15 +19,11 @@ public record StringBinding(String path) implements Binding {
     @Override
     public Object toValue(@Nullable Object component) {
         String text = (String) Handles.present(component, path);
-        if (text.indexOf(0) >= 0) {
-            throw new IllegalArgumentException("The component " + path + " cannot be stored: it has a zero character");
-        }
         try {
-            Utf8.encode(text);
+            return Utf8.checkedCString(text);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException("The component " + path + " cannot be stored: " + e.getMessage(), e);
         }
-        return text;
     }
 
     @Override

@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Creates datasets, settling what the caller left open. */
 public final class DatasetFactory {
     private static final long AUTOMATIC_CHUNK_BYTES = 1 << 20;
+    private static final long SMALLEST_GROWING_CHUNK_BYTES = 64 << 10;
     /** The format of libhdf5 1.8 counts a chunk's bytes in 32 bits. */
     private static final long MAX_CHUNK_BYTES = 0xFFFF_FFFFL;
 
@@ -108,7 +109,9 @@ public final class DatasetFactory {
             }
             return storage;
         }
-        long[] chunk = storage.chunkShape().map(Shape::toArray).orElseGet(() -> automaticChunk(type, maxShape));
+        long[] chunk = storage.chunkShape()
+                .map(Shape::toArray)
+                .orElseGet(() -> automaticChunk(type, maxShape, chunkBytes(storage, type, shape, maxShape)));
         if (chunk.length != shape.rank() || chunk.length == 0) {
             String rule =
                     shape.rank() == 0 ? "a dataset without axes has no chunks" : "a chunk needs a length for each axis";
@@ -145,10 +148,19 @@ public final class DatasetFactory {
         };
     }
 
+    /** A chunk without filters takes all its room in the file, however few rows a table or a list turns out to have. */
+    private static long chunkBytes(Storage storage, Datatype type, Shape shape, Shape maxShape) {
+        if (!storage.filters().isEmpty() || !maxShape.equals(Shape.of(Shape.UNLIMITED))) {
+            return AUTOMATIC_CHUNK_BYTES;
+        }
+        double bytes = (double) shape.elementCount() * (double) type.size();
+        return Math.clamp((long) bytes, SMALLEST_GROWING_CHUNK_BYTES, AUTOMATIC_CHUNK_BYTES);
+    }
+
     /** Takes whole fixed axes from the last one on, cuts the first that does not fit evenly, and then lets one grow. */
-    private static long[] automaticChunk(Datatype type, Shape maxShape) {
+    private static long[] automaticChunk(Datatype type, Shape maxShape, long bytes) {
         long[] chunk = new long[maxShape.rank()];
-        long room = Math.max(1, AUTOMATIC_CHUNK_BYTES / Math.max(1, type.size()));
+        long room = Math.max(1, bytes / Math.max(1, type.size()));
         int unlimited = 0;
         for (int axis = chunk.length - 1; axis >= 0; axis--) {
             long length = Math.max(1, maxShape.length(axis));

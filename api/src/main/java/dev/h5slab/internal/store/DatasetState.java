@@ -6,6 +6,7 @@ import dev.h5slab.internal.virtual.VirtualLayout;
 import dev.h5slab.space.Shape;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,8 @@ final class DatasetState implements ObjectState.Extension {
 
     /** Set once any indexes that PyTables has of it are marked as dirty. Guarded by the library's lock. */
     boolean indexesMarked;
+
+    final AtomicLong shrinks = new AtomicLong();
 
     static DatasetState of(ObjectHandle dataset) {
         return (DatasetState) dataset.state().extension(DatasetState::new);

@@ -165,6 +165,11 @@ public final class StoredDataset {
                 : handle.use(object -> H5D.storedBytes(object.id()));
     }
 
+    /** Counts the times that this process made the dataset smaller, after which an index may name another row. */
+    public long shrinks() {
+        return state.shrinks.get();
+    }
+
     public void resize(Shape shape) {
         handle.checkWritable();
         exclusively(() -> {
@@ -209,6 +214,9 @@ public final class StoredDataset {
             DatasetInfo before = info();
             state.info = null;
             H5Z.lend(before.storage().filters());
+            if (shape.elementCount() < before.shape().elementCount()) {
+                state.shrinks.incrementAndGet();
+            }
             H5D.resize(object.id(), shape);
             if (before.storage().layout() == Storage.Layout.CHUNKED) {
                 state.info = before.withShape(shape);

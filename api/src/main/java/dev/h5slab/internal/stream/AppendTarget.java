@@ -10,7 +10,6 @@ import dev.h5slab.internal.store.References;
 import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.internal.transfer.Context;
 import dev.h5slab.internal.transfer.Transfers;
-import dev.h5slab.internal.value.Encoder;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -168,15 +167,13 @@ public final class AppendTarget {
         }));
     }
 
-    /** Stores rows that are Java values. Never throws. */
-    void commit(List<?> values, Pointer.Wrapper wrapper) {
-        attempt(() -> {
-            try (var references = new References(dataset.handle(), wrapper);
-                    var encoder = new Encoder(references, overflow)) {
-                MemorySegment elements = encoder.encode(type, values, values.size());
-                extend(values.size(), start -> write(start, values.size(), elements, null));
-            }
-        });
+    /** Stores rows that are in libhdf5's memory form. Never throws. */
+    void commit(MemorySegment elements, long rows) {
+        attempt(() -> extend(rows, start -> write(start, rows, elements, null)));
+    }
+
+    References references(Pointer.Wrapper wrapper) {
+        return new References(dataset.handle(), wrapper);
     }
 
     private void attempt(Runnable step) {

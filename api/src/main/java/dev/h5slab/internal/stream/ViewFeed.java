@@ -7,6 +7,7 @@ import dev.h5slab.internal.store.MappedElements;
 import dev.h5slab.space.Shape;
 import dev.h5slab.view.View;
 import java.util.Arrays;
+import java.util.List;
 
 /** Converts views into the buffers of a pipeline. */
 public final class ViewFeed implements Feed<View> {
@@ -22,11 +23,31 @@ public final class ViewFeed implements Feed<View> {
         this.rowLengths = target.shapeOf(1).toArray();
     }
 
+    AppendPipeline pipeline() {
+        return pipeline;
+    }
+
     @Override
-    public void append(View view) {
-        pipeline.checkSound();
+    public Prepared prepare(List<? extends View> views) {
+        target.checkSound();
+        long rows = checkedRows(views);
+        return () -> {
+            pipeline.checkSound();
+            pipeline.checkRoom(rows);
+            views.forEach(this::copy);
+        };
+    }
+
+    private long checkedRows(List<? extends View> views) {
+        long rows = 0;
+        for (View view : views) {
+            rows = Math.addExact(rows, checkedRows(view));
+        }
+        return rows;
+    }
+
+    private long checkedRows(View view) {
         long[] lengths = withAxis(view.shape().toArray(), 1);
-        long[] strides = withAxis(view.byteStrides(), 0);
         if (view.shape().isNull() || lengths.length != rowLengths.length || !isRows(lengths)) {
             throw new IllegalArgumentException("Cannot append the shape " + view.shape() + " along axis " + axis
                     + "; one row has the shape " + Shape.of(rowLengths) + ", with or without that axis"
@@ -36,8 +57,14 @@ public final class ViewFeed implements Feed<View> {
         if (conversion.mayFail() && view.shape().elementCount() > 0) {
             check(conversion, view);
         }
+        return lengths[axis];
+    }
+
+    private void copy(View view) {
+        long[] lengths = withAxis(view.shape().toArray(), 1);
+        long[] strides = withAxis(view.byteStrides(), 0);
+        Conversion conversion = Conversion.writing(view.type(), target.type(), target.overflow());
         long rows = lengths[axis];
-        pipeline.checkRoom(rows);
         for (long done = 0; done < rows; done += lengths[axis]) {
             RowBuffer buffer = pipeline.current();
             lengths[axis] = Math.min(rows - done, buffer.room());

@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.Scalars;
+import dev.h5slab.internal.memory.Buffer;
 import dev.h5slab.internal.memory.Utf8;
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.CompoundType;
@@ -13,8 +14,9 @@ import dev.h5slab.type.Overflow;
 import dev.h5slab.type.ReferenceType;
 import dev.h5slab.type.SequenceType;
 import dev.h5slab.type.VariableStringType;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +26,18 @@ import org.jspecify.annotations.Nullable;
  * and maps, so no lock may be held.
  */
 public final class Encoder implements AutoCloseable {
-    private final Arena arena = Arena.ofConfined();
+    private static final long SLAB_BYTES = 64 << 10;
+
+    private final List<Buffer> buffers = new ArrayList<>();
+    private final SegmentAllocator bodies = (size, _) -> allocate(size);
     private final ReferenceCodec references;
     private final Overflow overflow;
+
+    /** Where small values are put one after another, since an allocation each would cost more than they do. */
+    private MemorySegment slab = MemorySegment.NULL;
+
+    private long slabUsed;
+    private long allocatedBytes;
 
     public Encoder(ReferenceCodec references, Overflow overflow) {
         this.references = references;
@@ -51,10 +62,31 @@ public final class Encoder implements AutoCloseable {
     }
 
     public MemorySegment allocate(Datatype type, long count) {
-        return arena.allocate(Math.max(1, Math.multiplyExact(count, type.size())), Long.BYTES);
+        return allocate(Math.max(1, Math.multiplyExact(count, type.size()))).fill((byte) 0);
     }
 
-    private void put(Datatype type, MemorySegment memory, long offset, @Nullable Object value) {
+    private MemorySegment allocate(long size) {
+        allocatedBytes += size;
+        if (size > slab.byteSize() - slabUsed) {
+            Buffer buffer = Buffer.take(size > SLAB_BYTES / 4 ? size : SLAB_BYTES);
+            buffers.add(buffer);
+            if (size > SLAB_BYTES / 4) {
+                return buffer.segment();
+            }
+            slab = buffer.segment();
+            slabUsed = 0;
+        }
+        MemorySegment memory = slab.asSlice(slabUsed, size);
+        slabUsed += (size + Long.BYTES - 1) & -Long.BYTES;
+        return memory;
+    }
+
+    public long allocatedBytes() {
+        return allocatedBytes;
+    }
+
+    /** Encodes one element into memory that this encoder allocated. */
+    public void put(Datatype type, MemorySegment memory, long offset, @Nullable Object value) {
         if (value == null) {
             if (type instanceof ReferenceType) {
                 return;
@@ -81,7 +113,7 @@ public final class Encoder implements AutoCloseable {
                 if (!(value instanceof CharSequence text)) {
                     throw wrongClass(type, "a String", value);
                 }
-                memory.set(ADDRESS_UNALIGNED, offset, Utf8.toCString(text.toString(), arena));
+                memory.set(ADDRESS_UNALIGNED, offset, Utf8.toCString(text.toString(), bodies));
             }
             case ReferenceType kind -> {
                 if (!references.encode(kind, memory.asSlice(offset, kind.size()), value)) {
@@ -112,7 +144,11 @@ public final class Encoder implements AutoCloseable {
         if (!(value instanceof Map<?, ?> members)) {
             throw wrongClass(type, "a Map from names to values", value);
         }
-        if (members.size() != type.members().size() || !members.keySet().containsAll(type.names())) {
+        boolean complete = members.size() == type.members().size();
+        for (CompoundType.Member member : type.members()) {
+            complete &= members.containsKey(member.name());
+        }
+        if (!complete) {
             throw new IllegalArgumentException("The members " + type.names() + " are needed, not " + members.keySet());
         }
         for (CompoundType.Member member : type.members()) {
@@ -133,6 +169,6 @@ public final class Encoder implements AutoCloseable {
 
     @Override
     public void close() {
-        arena.close();
+        buffers.forEach(Buffer::close);
     }
 }

@@ -27,7 +27,9 @@ import dev.h5slab.bench.job.Sources;
 import dev.h5slab.bench.job.Workload;
 import dev.h5slab.bench.job.Workload.Group;
 import dev.h5slab.bench.task.SmallFiles;
+import dev.h5slab.bench.task.TextRows;
 import dev.h5slab.bench.task.VirtualRead;
+import dev.h5slab.bench.task.Where;
 import dev.h5slab.space.Shape;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -62,6 +64,7 @@ public final class Workloads {
         addMain();
         addFirstCalls();
         addVirtual();
+        addTables();
         addFiltered();
         addUnfiltered();
         addGrowth();
@@ -191,6 +194,26 @@ public final class Workloads {
                 Peer.H5PY,
                 1,
                 singles);
+    }
+
+    private void addTables() {
+        var where = new Where((Records) named("records").job());
+        add("where", Group.TABLES, "The rows that pass two comparisons, with no index", Peer.PYTABLES, 3, where);
+        int count = scaled(1_000_000, 1000);
+        add(
+                "text-write",
+                Group.TABLES,
+                "Records with a string of any length",
+                Peer.H5PY,
+                1,
+                new TextRows(output(), count, true));
+        add(
+                "text-read",
+                Group.TABLES,
+                "Those, back into records",
+                Peer.H5PY,
+                1,
+                new TextRows(input("text.h5"), count, false));
     }
 
     /** Each of these touches more chunks than h5slab's cache holds, so repeating it gains nothing. */

@@ -40,6 +40,9 @@ public final class Operations {
         if ((isBlob(from) && isByteArray(to)) || (isByteArray(from) && isBlob(to))) {
             return from.size() == to.size() ? new ByteCopy(from.size()) : null;
         }
+        if (from instanceof RawType || to instanceof RawType) {
+            return TimeSeconds.between(from, to, saturate);
+        }
         Datatype source = asNumber(from);
         Datatype target = asNumber(to);
         if (source == null || target == null) {

@@ -9,6 +9,7 @@ public enum Peer {
     JNI,
     JHDF,
     H5PY,
+    PYTABLES,
     /** h5slab itself, on the plain form of the same data. */
     DIRECT;
 
@@ -17,7 +18,7 @@ public enum Peer {
 
     /** Tells whether h5py_peer.py runs this peer. */
     public boolean isPython() {
-        return this == H5PY;
+        return this == H5PY || this == PYTABLES;
     }
 
     public String label() {

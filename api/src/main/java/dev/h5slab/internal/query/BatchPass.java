@@ -1,0 +1,137 @@
+package dev.h5slab.internal.query;
+
+import dev.h5slab.Dataset;
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.exec.Scheduler;
+import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.store.DatasetAccess;
+import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.store.StoredDataset;
+import dev.h5slab.internal.stream.BatchBounds;
+import dev.h5slab.internal.stream.ReadAhead;
+import dev.h5slab.internal.transfer.Context;
+import dev.h5slab.internal.transfer.Transfers;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import dev.h5slab.storage.TransferOptions;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.view.View;
+import java.lang.foreign.Arena;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pass over a range of a table's rows, in which helpers fill the batches that follow the one in use. A batch is
+ * valid until the next is asked for.
+ *
+ * @param <B> what holds a batch
+ */
+public final class BatchPass<B> implements Iterator<B>, AutoCloseable {
+    /** What a row with members of variable length is taken to cost. */
+    static final long VALUE_BYTES = 128;
+
+    private final Dataset dataset;
+    private final StoredDataset stored;
+    private final Context context;
+    private final BatchBounds bounds;
+    private final ReadAhead<B> ahead;
+    private final List<Buffer> buffers = new ArrayList<>();
+    private long handedOut;
+
+    BatchPass(
+            Dataset dataset,
+            Slice range,
+            long rowBytes,
+            Function<BatchPass<B>, B> newBatch,
+            BiConsumer<B, Slice> filler) {
+        this.dataset = dataset;
+        this.stored = DatasetAccess.of(dataset);
+        DatasetInfo info = stored.info();
+        this.bounds = BatchBounds.ofChunks(range.within(info.shape().length(0)), info.chunk()[0], rowBytes);
+        var scheduler = Scheduler.of(dataset.options());
+        // The listener hears of whole batches, on the caller's thread.
+        this.context = Context.quiet(scheduler);
+        this.ahead = new ReadAhead<>(
+                scheduler,
+                bounds.count(),
+                bounds.batchRows() * rowBytes,
+                () -> newBatch.apply(this),
+                (batch, number) -> filler.accept(batch, bounds.get(number)));
+    }
+
+    /** Passes each row of a range to an action, as the Java value of some members. */
+    public static void forEachValue(Dataset dataset, Slice range, Datatype members, Consumer<@Nullable Object> action) {
+        Dataset quiet = quiet(dataset);
+        try (var pass = new BatchPass<ArrayList<@Nullable Object>>(
+                dataset, range, Math.max(VALUE_BYTES, members.size()), _ -> new ArrayList<>(), (values, rows) -> {
+                    values.clear();
+                    values.addAll(quiet.select(rows).readValues(members));
+                })) {
+            pass.forEachRemaining(values -> values.forEach(action));
+        }
+    }
+
+    /** Returns a dataset whose reads are steps of a larger job: they report no progress, and take one thread. */
+    public static Dataset quiet(Dataset dataset) {
+        TransferOptions options = dataset.options();
+        TransferOptions quiet = TransferOptions.defaults().withParallelism(1).withOverflow(options.overflow());
+        return dataset.with(options.route().map(quiet::withRoute).orElse(quiet));
+    }
+
+    Dataset dataset() {
+        return dataset;
+    }
+
+    int batchRows() {
+        return Math.toIntExact(bounds.batchRows());
+    }
+
+    /** Returns room for a batch. Pooled memory is for a caller who is sure to close this pass. */
+    View allocate(Datatype type, boolean pooled) {
+        Shape shape = Shape.of(bounds.batchRows());
+        if (!pooled) {
+            return View.allocate(type, shape, Arena.ofAuto());
+        }
+        buffers.add(Buffer.take(bounds.batchRows() * type.size()));
+        return View.of(buffers.getLast().segment(), type, shape);
+    }
+
+    void read(Slice rows, View target) {
+        Transfers.read(stored, Selection.of(rows), List.of(target), dataset.options(), context);
+    }
+
+    @Override
+    public boolean hasNext() {
+        return ahead.hasNext();
+    }
+
+    @Override
+    public B next() {
+        if (Thread.currentThread().isInterrupted()) {
+            ahead.stop();
+            throw stored.handle()
+                    .located(new Hdf5Exception(
+                            Hdf5Exception.Kind.INTERRUPTED, "The pass over the rows was interrupted"));
+        }
+        B batch = ahead.next();
+        handedOut++;
+        dataset.options()
+                .progress()
+                .ifPresent(progress ->
+                        progress.update(bounds.before(handedOut), bounds.rows().count()));
+        return batch;
+    }
+
+    @Override
+    public void close() {
+        ahead.stop();
+        buffers.forEach(Buffer::close);
+        buffers.clear();
+    }
+}

@@ -1,0 +1,181 @@
+package dev.h5slab.internal.stream;
+
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.exec.Scheduler;
+import dev.h5slab.internal.grid.Region;
+import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.store.ElementStore;
+import dev.h5slab.internal.store.NativeValues;
+import dev.h5slab.internal.store.StoredDataset;
+import dev.h5slab.internal.transfer.Context;
+import dev.h5slab.internal.transfer.Transfers;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.storage.TransferOptions;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.view.View;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+
+/**
+ * Removes rows of a one-dimensional dataset: it moves those that stay towards the start, and cuts off the end. It holds
+ * the dataset's lock throughout, so no reader or appender in this process meets the rows half moved, and an interrupt
+ * does not stop it.
+ */
+public final class RowRemoval {
+    private static final long BATCH_BYTES = 1 << 20;
+    private static final long LARGEST_BATCH_BYTES = 64 << 20;
+
+    private final StoredDataset dataset;
+    private final Datatype type;
+    private final long length;
+    private final Context context;
+
+    /** The runs of rows to remove. Starts and ends ascend each by themselves, which keeps the union of the runs. */
+    private final long[] starts;
+
+    private final long[] ends;
+    private int run;
+
+    /** The rows before this are final. */
+    private long settled;
+
+    /** The rows from this on are as they were. */
+    private long untouched;
+
+    private boolean writing;
+
+    private RowRemoval(StoredDataset dataset, Selection rows, TransferOptions options) {
+        this.dataset = dataset;
+        this.type = dataset.info().type();
+        this.length = dataset.info().shape().length(0);
+        // The caller's executor is the caller's code, and the lock is held.
+        this.context = Context.quiet(new Scheduler(null, options.executor().isPresent() ? 1 : options.parallelism()));
+        LongStream.Builder first = LongStream.builder();
+        LongStream.Builder end = LongStream.builder();
+        rows.forEachRun((start, count) -> {
+            first.add(start[0]);
+            end.add(start[0] + count);
+        });
+        this.starts = first.build().sorted().toArray();
+        this.ends = end.build().sorted().toArray();
+    }
+
+    /**
+     * Removes the rows that {@code finder} selects, and returns their number. The finder runs without the lock, and
+     * again if another thread has shortened the dataset meanwhile, since its indexes may then name other rows.
+     */
+    public static long remove(StoredDataset dataset, Supplier<Selection> finder, TransferOptions options) {
+        dataset.checkWritable();
+        if (dataset.info().storage().layout() != Storage.Layout.CHUNKED) {
+            throw new IllegalArgumentException("Rows can be removed only from chunked storage, which can shrink, but "
+                    + dataset.handle().path() + " is "
+                    + dataset.info().storage().layout().name().toLowerCase(Locale.ROOT)
+                    + "; write the rows that stay to a new table");
+        }
+        while (true) {
+            long shrinks = dataset.shrinks();
+            Selection rows;
+            try {
+                rows = finder.get();
+            } catch (IndexOutOfBoundsException outside) {
+                if (shrinks == dataset.shrinks()) {
+                    throw outside;
+                }
+                continue;
+            }
+            Lock lock = dataset.lock(true);
+            try {
+                if (shrinks == dataset.shrinks()) {
+                    return new RowRemoval(dataset, rows.within(dataset.info().shape()), options).run();
+                }
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
+    private long run() {
+        if (starts.length == 0) {
+            return 0;
+        }
+        long chunkRows = dataset.info().chunk()[0];
+        long batchRows = chunkRows > LARGEST_BATCH_BYTES / type.size()
+                ? Math.max(1, LARGEST_BATCH_BYTES / type.size())
+                : chunkRows * Math.max(1, BATCH_BYTES / (chunkRows * type.size()));
+        settled = starts[0];
+        untouched = settled;
+        try {
+            for (long row = nextKept(settled), end; row < length; row = nextKept(end)) {
+                end = Math.min(length, (row / batchRows + 1) * batchRows);
+                move(row, end);
+            }
+            dataset.resize(Shape.of(settled));
+        } catch (Hdf5Exception failure) {
+            throw untouched == starts[0] ? failure : halfDone(failure);
+        }
+        return length - settled;
+    }
+
+    /** Returns the first row that stays, from one on. */
+    private long nextKept(long from) {
+        long row = from;
+        while (run < starts.length && starts[run] <= row) {
+            row = Math.max(row, ends[run++]);
+        }
+        return row;
+    }
+
+    private void move(long first, long end) {
+        long size = type.size();
+        try (Buffer read = Buffer.take((end - first) * size);
+                Buffer kept = Buffer.take((end - first) * size)) {
+            read(Slice.range(first, end), read.segment());
+            try {
+                long count = 0;
+                for (long row = first, stop; row < end; row = stop == end ? end : nextKept(stop)) {
+                    stop = run < starts.length ? Math.min(end, starts[run]) : end;
+                    MemorySegment.copy(
+                            read.segment(), (row - first) * size, kept.segment(), count * size, (stop - row) * size);
+                    count += stop - row;
+                    untouched = stop;
+                }
+                writing = true;
+                Selection place = Selection.of(Slice.range(settled, settled + count));
+                Transfers.writeStored(dataset, place, type, kept.segment(), null, TransferOptions.defaults(), context);
+                writing = false;
+                settled += count;
+            } finally {
+                NativeValues.release(type, read.segment(), end - first);
+            }
+        }
+    }
+
+    /** Reads in libhdf5's memory form, since a Java value does not keep every bit of every type. */
+    private void read(Slice rows, MemorySegment buffer) {
+        if (type.isViewable()) {
+            List<View> views = List.of(View.of(buffer, type, Shape.of(rows.count())));
+            Transfers.read(dataset, Selection.of(rows), views, TransferOptions.defaults(), context);
+        } else {
+            new ElementStore(dataset, type, false).read(List.of(Region.of(List.of(rows))), buffer);
+        }
+    }
+
+    private Hdf5Exception halfDone(Hdf5Exception failure) {
+        String state =
+                "The removal stopped part way. The rows before " + settled + " are as they should be, and those from "
+                        + untouched + " on are unchanged; those between "
+                        + (writing
+                                ? "may be anything, and some that were to stay may be lost"
+                                : "are left over, and no row is lost")
+                        + ". The cause: ";
+        return dataset.handle()
+                .located(new Hdf5Exception(failure.kind(), state + failure.reason(), failure.frames(), failure));
+    }
+}
