@@ -29,6 +29,13 @@ class ExternalReopeningTest {
             data.readInts();
             assertThat(second.node("g/data").attributes().names()).containsExactly("units");
 
+            file.move("g", "h");
+            data.readInts();
+            assertThat(data.attributes().names()).containsExactly("units");
+            List.of("a", "b", "c", "d", "e").forEach(name -> data.attributes().set(name, 1));
+            data.readInts();
+            assertThat(data.attributes().names()).hasSize(6);
+
             data.readInts();
             Reference part = (Reference) file.attributes().get("part").readValue();
             assertThat(part.node()).isEqualTo(data);

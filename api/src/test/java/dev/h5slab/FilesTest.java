@@ -118,6 +118,20 @@ class FilesTest {
     }
 
     @Test
+    void newObjectsKeepCreationOrderWhereTheirParentDoes() {
+        Path path = dir.resolve("a.h5");
+        Hdf5File.replace(path, FileOptions.defaults().withCreationOrder(), _ -> {});
+        try (Hdf5File file = Hdf5File.openWritable(path)) {
+            for (Node node :
+                    List.of(file.write("one/two/z", 1), file.createNamedType("one/two/a", INT32), file.group("one"))) {
+                List.of("z", "a").forEach(name -> node.attributes().set(name, 1));
+                assertThat(node.attributes().names()).containsExactly("z", "a");
+            }
+            assertThat(file.group("one/two").names()).containsExactly("z", "a");
+        }
+    }
+
+    @Test
     void externalLinksStorageAndSourcesResolveBesideTheFile() throws IOException {
         saved("source.h5", new int[] {1, 2, 3});
         Path path = dir.resolve("main.h5");

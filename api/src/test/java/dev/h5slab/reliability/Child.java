@@ -48,7 +48,7 @@ final class Child {
         return this;
     }
 
-    Child variable(String name, Path value) {
+    Child variable(String name, Object value) {
         builder.environment().put(name, value.toString());
         return this;
     }
@@ -57,6 +57,11 @@ final class Child {
     Child fileSizeLimit(long bytes) {
         // POSIX counts blocks of 512 bytes.
         command.addAll(0, List.of("sh", "-c", "ulimit -S -f " + bytes / 512 + " && exec \"$@\"", "sh"));
+        return this;
+    }
+
+    Child descriptorLimit(int count) {
+        command.addAll(0, List.of("sh", "-c", "ulimit -n " + count + " && exec \"$@\"", "sh"));
         return this;
     }
 

@@ -34,9 +34,13 @@ final class FileCache {
     /** Returns the file that has just shown this stamp, unless it is unknown or no longer what it was. */
     static @Nullable SharedFile find(Origin origin, @Nullable FileStamp stamp) {
         SharedFile file = stamp == null ? null : KNOWN.get(stamp.identity());
+        if (stamp == null || file == null) {
+            return null;
+        }
         // The stamp may be from before the lock was taken, and so from before our own last write.
-        if (file == null || file.isCurrent(stamp) || file.isCurrent(origin.stamp())) {
-            return file;
+        FileStamp now = file.isCurrent(stamp) ? stamp : origin.stamp();
+        if (now != null && file.isCurrent(now)) {
+            return file.confirm(origin, now) ? file : null;
         }
         file.markReplaced();
         return null;

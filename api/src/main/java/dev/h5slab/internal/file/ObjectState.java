@@ -1,6 +1,8 @@
 package dev.h5slab.internal.file;
 
+import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.lib.H5O;
+import dev.h5slab.internal.lib.Id;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +13,9 @@ public final class ObjectState {
     public interface Extension {
         /** Drops whatever was read from the file. */
         void forget();
+
+        /** Tells whether the object with this id can be what a SWMR writer has made of the one that was read. */
+        boolean couldBe(long id);
     }
 
     private final long address;
@@ -54,6 +59,16 @@ public final class ObjectState {
             extension = present;
         }
         return present;
+    }
+
+    /** Tells whether what now lies at the object's address can be the same object, grown. */
+    boolean survivesIn(long file) {
+        Extension present = extension;
+        try (Id object = new Id(H5O.open(file, address))) {
+            return H5O.info(object.value(), ".").kind() == kind && (present == null || present.couldBe(object.value()));
+        } catch (Hdf5Exception noObject) {
+            return false;
+        }
     }
 
     /** Drops all that is cached of the object. */

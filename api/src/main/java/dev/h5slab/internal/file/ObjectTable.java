@@ -44,6 +44,11 @@ final class ObjectTable {
         }
     }
 
+    /** Tells a file that has grown from one that was written afresh in its place, as far as that can be told. */
+    boolean allSurviveIn(long id) {
+        return states.values().stream().allMatch(state -> state.survivesIn(id));
+    }
+
     /** Drops all that is cached of every object. */
     void forgetAll() {
         for (ObjectState state : states.values()) {

@@ -273,11 +273,16 @@ final class SharedFile {
 
     private void open(Origin from, boolean writes, FileOptions wanted) {
         check(from.name());
-        checkCurrent(from);
+        boolean grown = !checkCurrent(from).isSameVersion(stamp);
         long opened = FileCache.open(from, writes ? H5F.Mode.WRITE : H5F.Mode.READ, wanted);
         FileStamp now = from.stamp();
         if (now == null || !(writes ? now.isSameFile(stamp) : isCurrent(now))) {
             H5F.close(opened);
+            throw gone(from.name());
+        }
+        if (grown && !objects.allSurviveIn(opened)) {
+            H5F.close(opened);
+            markReplaced();
             throw gone(from.name());
         }
         if (writes || writing) {
@@ -292,10 +297,24 @@ final class SharedFile {
         FileCache.hold(this);
     }
 
-    private void checkCurrent(Origin from) {
-        if (!isCurrent(from.stamp())) {
+    private FileStamp checkCurrent(Origin from) {
+        FileStamp now = from.stamp();
+        if (now == null || !isCurrent(now)) {
             throw gone(from.name());
         }
+        return now;
+    }
+
+    /** Looks inside a closed file that has a newer stamp, and tells whether it has only grown. */
+    boolean confirm(Origin from, FileStamp now) {
+        if (id == NO_ID && !now.isSameVersion(stamp)) {
+            try {
+                reopen(from, false, options.withSwmr());
+            } catch (Hdf5Exception refused) {
+                // Unless it was replaced, whoever goes on to open it learns why.
+            }
+        }
+        return !replaced;
     }
 
     /** Closes the file in libhdf5. The next use opens it again. */

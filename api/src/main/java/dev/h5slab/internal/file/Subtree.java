@@ -103,20 +103,28 @@ public final class Subtree {
                 .mapToLong(info -> requireNonNull(info).address());
     }
 
-    /** Returns the objects that go with one link to the top: all but those to which some link leads from outside. */
-    public Set<Long> lostWithTop() {
+    /**
+     * Returns the objects that go with a link to the top: all but those to which some other link leads from outside.
+     * In a cycle, the link itself lies inside.
+     */
+    public Set<Long> lostWith(long group, String name) {
         var lost = new HashSet<>(members.keySet());
         var kept = new ArrayDeque<Long>();
         members.forEach((address, member) -> {
             H5O.Info info = member.info;
-            if (info != null && info.linkCount() > member.links.size()) {
+            boolean twice = member.links.getFirst().depth() == 0 && members.containsKey(group);
+            if (info != null && info.linkCount() > member.links.size() - (twice ? 1 : 0)) {
                 kept.add(address);
             }
         });
         while (!kept.isEmpty()) {
             long address = kept.pop();
             if (lost.remove(address)) {
-                requireNonNull(members.get(address)).children.forEach(link -> kept.add(link.value()));
+                for (H5L.Entry link : requireNonNull(members.get(address)).children) {
+                    if (address != group || !link.name().equals(name)) {
+                        kept.add(link.value());
+                    }
+                }
             }
         }
         return lost;

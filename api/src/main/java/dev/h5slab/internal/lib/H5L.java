@@ -140,6 +140,19 @@ public final class H5L {
         }
     }
 
+    /**
+     * Deletes a group's link to itself. If that leaves it one link, libhdf5 before 2.0 rearranges the group's header
+     * while it is going through it, and later crashes. So the count falls only afterwards.
+     */
+    public static void deleteLoop(long group, String name) {
+        check(LibHdf5.H5Oincr_refcount(group));
+        try {
+            delete(group, name);
+        } finally {
+            check(LibHdf5.H5Odecr_refcount(group));
+        }
+    }
+
     public static void delete(long group, String name) {
         check(LibHdf5.H5Ldelete(group, Scratch.of(name), H5P.DEFAULT));
     }

@@ -18,7 +18,7 @@ final class Scratch {
     private static final SegmentAllocator ALLOCATOR = (size, _) -> bytes(size);
     private static long next;
 
-    /** A C function that reports a text's length, and fills a buffer with as much of it as fits. */
+    /** A C function that reports a text's length, or fills a buffer with as much of it as fits. */
     interface TextSource {
         long fill(MemorySegment buffer, long capacity);
     }
@@ -53,8 +53,9 @@ final class Scratch {
 
     static String text(TextSource source) {
         MemorySegment buffer = bytes(USUAL_TEXT);
-        long length = Errors.check(source.fill(buffer, USUAL_TEXT));
-        if (length >= USUAL_TEXT - 1) {
+        // Some functions report how much they copied rather than how much there is.
+        if (Errors.check(source.fill(buffer, USUAL_TEXT)) >= USUAL_TEXT - 1) {
+            long length = Errors.check(source.fill(MemorySegment.NULL, 0));
             buffer = bytes(length + 1);
             Errors.check(source.fill(buffer, length + 1));
         }

@@ -2,8 +2,13 @@ package dev.h5slab.internal.store;
 
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.ObjectState;
+import dev.h5slab.internal.lib.CreationList;
+import dev.h5slab.internal.lib.H5D;
+import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.lib.TypeReader;
 import dev.h5slab.internal.virtual.VirtualLayout;
 import dev.h5slab.space.Shape;
+import dev.h5slab.storage.Storage;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -31,6 +36,22 @@ final class DatasetState implements ObjectState.Extension {
 
     static DatasetState of(ObjectHandle dataset) {
         return (DatasetState) dataset.state().extension(DatasetState::new);
+    }
+
+    @Override
+    public boolean couldBe(long id) {
+        DatasetInfo known = info;
+        if (known == null) {
+            return true;
+        }
+        try (Id type = H5D.type(id);
+                Id list = H5D.creationList(id)) {
+            Storage storage = CreationList.storage(list);
+            return TypeReader.read(type.value()).equals(known.type())
+                    && storage.layout() == known.storage().layout()
+                    && storage.chunkShape().equals(known.storage().chunkShape())
+                    && storage.filters().equals(known.storage().filters());
+        }
     }
 
     @Override

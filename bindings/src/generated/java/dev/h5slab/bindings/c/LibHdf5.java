@@ -683,6 +683,58 @@ public class LibHdf5 {
         }
     }
 
+    private static class H5Ocopy {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_LONG,
+            LibHdf5.C_POINTER,
+            LibHdf5.C_LONG,
+            LibHdf5.C_LONG
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5Ocopy"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5Ocopy(hid_t src_loc_id, const char *src_name, hid_t dst_loc_id, const char *dst_name, hid_t ocpypl_id, hid_t lcpl_id)
+     * }
+     */
+    public static FunctionDescriptor H5Ocopy$descriptor() {
+        return H5Ocopy.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5Ocopy(hid_t src_loc_id, const char *src_name, hid_t dst_loc_id, const char *dst_name, hid_t ocpypl_id, hid_t lcpl_id)
+     * }
+     */
+    public static MethodHandle H5Ocopy$handle() {
+        return H5Ocopy.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5Ocopy(hid_t src_loc_id, const char *src_name, hid_t dst_loc_id, const char *dst_name, hid_t ocpypl_id, hid_t lcpl_id)
+     * }
+     */
+    public static int H5Ocopy(long src_loc_id, MemorySegment src_name, long dst_loc_id, MemorySegment dst_name, long ocpypl_id, long lcpl_id) {
+        var mh$ = H5Ocopy.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5Ocopy", src_loc_id, src_name, dst_loc_id, dst_name, ocpypl_id, lcpl_id);
+            }
+            return (int)mh$.invokeExact(src_loc_id, src_name, dst_loc_id, dst_name, ocpypl_id, lcpl_id);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class H5Oset_comment {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_INT,

@@ -110,14 +110,18 @@ public final class Edits {
         LinkIndex links = file.links();
         Subtree below = link.isHard() ? new Subtree(file.id(), link.value()) : null;
         try {
-            unlinkInStages(slot, below == null ? Stream.empty() : below.paths());
+            if (link.isHard() && link.value() == slot.group().state().address()) {
+                H5L.deleteLoop(slot.groupId(), slot.name());
+            } else {
+                unlinkInStages(slot, below == null ? Stream.empty() : below.paths());
+            }
         } catch (Hdf5Exception halfDone) {
             links.forgetAll();
             throw halfDone;
         }
         links.unlinked(slot.group().state().address(), slot.name(), link.value());
         if (below != null) {
-            Set<Long> unlinked = below.lostWithTop();
+            Set<Long> unlinked = below.lostWith(slot.group().state().address(), slot.name());
             links.deleted(below, unlinked);
             unlinked.forEach(file::markDeleted);
             // libhdf5 counts the users of a named type among its links, so only a search tells if it has one left.
