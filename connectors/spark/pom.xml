@@ -68,6 +68,19 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <!-- The version of the Hadoop client that Spark ships. -->
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-minicluster</artifactId>
+      <version>3.5.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>

@@ -32,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads a range of one file's rows. The file is opened by the first {@link #next}. */
 final class FileBatches implements PartitionReader<ColumnarBatch> {
     private static final int METADATA_BATCH_ROWS = 1 << 16;
+    private static final int SAMPLES = 3;
+    private static final int SAMPLE_ROWS = 1024;
 
     /**
      * What a query wants of every file.
@@ -126,7 +128,8 @@ final class FileBatches implements PartitionReader<ColumnarBatch> {
             if (!present.isEmpty()) {
                 ArrowSource source =
                         table.source().withSchema(SparkTypes.toArrow(present)).withRows(next, end);
-                source = Conditions.push(request.filters(), node, source, request.caseSensitive());
+                ArrowSource filtered = Conditions.push(request.filters(), node, source, request.caseSensitive());
+                source = filtered.equals(source) || keepsMany(filtered) ? source : filtered;
                 reader = (options.batchRows() > 0 ? source.withBatchRows(options.batchRows()) : source).open(allocator);
             }
         } catch (IllegalArgumentException | IndexOutOfBoundsException changed) {
@@ -135,6 +138,23 @@ final class FileBatches implements PartitionReader<ColumnarBatch> {
                             + changed.getMessage(),
                     changed);
         }
+    }
+
+    /**
+     * Tells from a few samples whether a long range keeps over a quarter of its rows. A condition reads its columns a
+     * second time, which only leaving most rows out repays.
+     */
+    private boolean keepsMany(ArrowSource filtered) {
+        long step = range.length() / (SAMPLES + 1);
+        if (step < SAMPLES * Math.max(SAMPLE_ROWS, filtered.chunkRows())) {
+            return false;
+        }
+        long kept = 0;
+        for (int i = 1; i <= SAMPLES; i++) {
+            kept += filtered.withRows(next + i * step, next + i * step + SAMPLE_ROWS)
+                    .rowCount();
+        }
+        return kept > SAMPLES * SAMPLE_ROWS / 4;
     }
 
     /** Returns a partition or metadata column. */

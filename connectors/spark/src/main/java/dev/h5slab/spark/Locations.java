@@ -28,10 +28,9 @@ final class Locations {
         FileSystem system = file.getFileSystem(hadoop);
         // This throws the FileNotFoundException by which Spark knows a missing file.
         FileStatus status = system.getFileStatus(file);
-        if (!isLocal(file)) {
-            throw new IllegalArgumentException("libhdf5 cannot open " + status.getPath() + ", which is not local");
-        }
-        return Hdf5File.open(local(file), options);
+        return isLocal(file)
+                ? Hdf5File.open(local(file), options)
+                : Hdf5File.open(new HadoopSource(system, file, status), options);
     }
 
     static boolean isLocal(Path qualified) {

@@ -3,7 +3,9 @@ package dev.h5slab.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.h5slab.Hdf5File;
+import java.io.IOException;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -75,5 +77,14 @@ class FilterTest extends SparkCase {
         assertThat(surplus(table, inMemory(table), "a = 1 OR b > 0.3F")).isEqualTo(2);
         Dataset<Row> widened = reader("/").schema("b double").load(dir.toString());
         assertThat(surplus(widened, inMemory(widened), "b > 0.1D")).isZero();
+    }
+
+    @Test
+    void aFilterThatKeepsMuchOfALongRangeIsLeftToSpark() throws IOException {
+        write("a.h5", IntStream.range(0, 20_000).toArray());
+        Dataset<Row> table = reader("n").load(dir.toString());
+        Dataset<Row> same = SPARK.range(20_000).selectExpr("int(id) AS n");
+        assertThat(surplus(table, same, "n < 3000")).isZero();
+        assertThat(surplus(table, same, "n >= 3000")).isEqualTo(3000);
     }
 }
