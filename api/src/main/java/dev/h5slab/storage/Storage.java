@@ -129,9 +129,11 @@ public final class Storage {
         return filter(Filter.deflate(level));
     }
 
-    /** Lets one axis of chunked storage grow without bound. */
+    /** Lets one axis of chunked or virtual storage grow without bound. */
     public Storage unlimited(int axis) {
-        checkChunked("An unlimited axis");
+        if (layout != Layout.VIRTUAL) {
+            checkChunked("An unlimited axis");
+        }
         var axes = new HashSet<>(unlimitedAxes);
         axes.add(axis);
         return copy(next -> next.unlimitedAxes = Set.copyOf(axes));

@@ -38,11 +38,11 @@ final class Checks {
                             .as("the links")
                             .containsExactlyInAnyOrderElementsOf(group.links.keySet());
                 case ModelDataset model -> {
-                    var dataset = (Dataset) node;
+                    var dataset = (Dataset) World.current(place, node);
                     assertThat(dataset.type()).isEqualTo(model.element.type);
-                    assertThat(dataset.shape()).isEqualTo(model.shape);
+                    assertThat(dataset.shape()).isEqualTo(model.shape());
                     assertThat(dataset.maxShape()).isEqualTo(model.maxShape);
-                    values(place, Part.all(model.shape), dataset.readValues());
+                    values(place, Part.all(model.shape()), dataset.readValues());
                 }
             }
         } catch (RuntimeException | AssertionError failure) {
@@ -71,7 +71,7 @@ final class Checks {
             if (!expected.equals(read.get(k))) {
                 throw new AssertionError("The element %s of %s is <%s>, and should be <%s>"
                         .formatted(
-                                Arrays.toString(Part.coordinates(model.shape, index)), place, read.get(k), expected));
+                                Arrays.toString(Part.coordinates(model.shape(), index)), place, read.get(k), expected));
             }
         }
     }

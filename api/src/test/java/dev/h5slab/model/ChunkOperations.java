@@ -76,7 +76,10 @@ final class ChunkOperations {
 
     private static Optional<Place> choose(World world, Dice dice) {
         return world.dataset(
-                dice, model -> model.isChunked() && model.element.type.isViewable() && model.shape.elementCount() > 0);
+                dice,
+                model -> model.isChunked()
+                        && model.element.type.isViewable()
+                        && model.shape().elementCount() > 0);
     }
 
     private static Shape chunk(ModelDataset model) {
@@ -85,7 +88,7 @@ final class ChunkOperations {
 
     private static long[] origin(Dice dice, ModelDataset model) {
         long[] origin = chunk(model).toArray();
-        Arrays.setAll(origin, axis -> dice.below((int) model.shape.length(axis)) / origin[axis] * origin[axis]);
+        Arrays.setAll(origin, axis -> dice.below((int) model.shape().length(axis)) / origin[axis] * origin[axis]);
         return origin;
     }
 
@@ -94,7 +97,7 @@ final class ChunkOperations {
         Arrays.setAll(
                 slices,
                 axis -> Slice.range(origin[axis], origin[axis] + chunk(model).length(axis)));
-        return Part.of(model.shape, slices).indexes();
+        return Part.of(model.shape(), slices).indexes();
     }
 
     private static Dataset singleChunk(Hdf5File file, ModelDataset model, List<Filter> filters) {

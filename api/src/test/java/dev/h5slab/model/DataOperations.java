@@ -36,8 +36,9 @@ final class DataOperations {
     private DataOperations() {}
 
     static void write(World world, Dice dice) {
-        world.dataset(dice, _ -> true)
-                .ifPresent(place -> write(world, dice, place, Part.draw(dice, place.dataset().shape, false)));
+        world.dataset(dice, model -> !(model instanceof ModelVirtual))
+                .ifPresent(place -> write(
+                        world, dice, place, Part.draw(dice, place.dataset().shape(), false)));
     }
 
     static void write(World world, Dice dice, Place place, Part part) {
@@ -73,7 +74,7 @@ final class DataOperations {
 
     static void read(World world, Dice dice, Place place) {
         Element element = place.dataset().element;
-        Part part = Part.draw(dice, place.dataset().shape, true);
+        Part part = Part.draw(dice, place.dataset().shape(), true);
         world.log("read %s of %s", part, place);
         var dataset = (Dataset) world.node(dice, place, false);
         if (!element.isNumber() || dice.oneIn(4)) {
@@ -98,7 +99,7 @@ final class DataOperations {
 
     static void resize(World world, Dice dice, Place place) {
         ModelDataset model = place.dataset();
-        long[] lengths = model.shape.toArray();
+        long[] lengths = model.shape().toArray();
         Arrays.setAll(lengths, axis -> {
             int most = (int) Math.min(model.maxShape.length(axis), lengths[axis] + 6);
             return dice.of(
@@ -145,11 +146,12 @@ final class DataOperations {
     }
 
     private static IntStream growingAxes(ModelDataset model) {
-        boolean appendable =
-                model.element.isNumber() || (model.element.type instanceof CompoundType && model.shape.rank() == 1);
-        return IntStream.range(0, appendable && model.isChunked() ? model.shape.rank() : 0)
-                .filter(axis -> model.shape.length(axis) < Math.min(LONGEST, model.maxShape.length(axis)))
-                .filter(axis -> model.shape.withLength(axis, 1).elementCount() > 0);
+        boolean appendable = model.element.isNumber()
+                || (model.element.type instanceof CompoundType && model.shape().rank() == 1);
+        return IntStream.range(
+                        0, appendable && model.isChunked() ? model.shape().rank() : 0)
+                .filter(axis -> model.shape().length(axis) < Math.min(LONGEST, model.maxShape.length(axis)))
+                .filter(axis -> model.shape().withLength(axis, 1).elementCount() > 0);
     }
 
     private static <R extends Record> void appendRecords(
@@ -173,15 +175,17 @@ final class DataOperations {
             int axis,
             BiConsumer<Shape, List<Object>> appender) {
         for (int blocks = dice.between(1, 3); blocks > 0; blocks--) {
-            long length = model.shape.length(axis);
+            long length = model.shape().length(axis);
             long rows = Math.min(dice.between(1, 5), model.maxShape.length(axis) - length);
             if (rows == 0) {
                 return;
             }
-            model.resize(model.shape.withLength(axis, length + rows));
-            Slice[] slices = new Slice[model.shape.rank()];
-            Arrays.setAll(slices, each -> Slice.range(each == axis ? length : 0, model.shape.length(each)));
-            Part part = Part.of(model.shape, slices);
+            model.resize(model.shape().withLength(axis, length + rows));
+            Slice[] slices = new Slice[model.shape().rank()];
+            Arrays.setAll(
+                    slices,
+                    each -> Slice.range(each == axis ? length : 0, model.shape().length(each)));
+            Part part = Part.of(model.shape(), slices);
             List<Object> values = model.element.draw(dice, part.indexes().length);
             boolean flushes = dice.oneIn(3);
             world.log("  %d rows%s", rows, flushes ? ", then flush the file" : "");
@@ -189,7 +193,7 @@ final class DataOperations {
             store(model, part, values);
             if (flushes) {
                 dataset.file().flush();
-                assertThat(dataset.shape()).isEqualTo(model.shape);
+                assertThat(dataset.shape()).isEqualTo(model.shape());
             }
         }
     }

@@ -50,6 +50,10 @@ enum Element {
         return numbered.apply(number);
     }
 
+    Object convert(Object number) {
+        return value(((Number) number).intValue());
+    }
+
     /** Returns values that are never zero: a few repeated, which compress, or else all at random. */
     List<Object> draw(Dice dice, long count) {
         var own = new Dice(dice.id());

@@ -6,12 +6,12 @@ import java.util.Arrays;
 import java.util.Map;
 
 /** What a dataset should hold: a plain array of Java values in row-major order. */
-final class ModelDataset extends ModelNode {
+sealed class ModelDataset extends ModelNode permits ModelVirtual {
     final Element element;
     final Storage storage;
     final Shape maxShape;
     final Object fill;
-    Shape shape;
+    private Shape shape;
     private Object[] values;
 
     ModelDataset(long id, Element element, Shape shape, Storage storage) {
@@ -23,6 +23,10 @@ final class ModelDataset extends ModelNode {
         this.fill = storage.fill().orElse(element.zero);
         this.values = new Object[(int) shape.elementCount()];
         Arrays.fill(values, fill);
+    }
+
+    Shape shape() {
+        return shape;
     }
 
     Object get(int index) {

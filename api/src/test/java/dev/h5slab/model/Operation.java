@@ -7,13 +7,17 @@ import java.util.stream.Stream;
 
 /** Every kind of step, and how often it comes. */
 enum Operation {
-    CREATE_DATASET(10, Creation::createDataset),
+    CREATE_DATASET(8, Creation::createDataset),
     WRITE(16, DataOperations::write),
     READ(16, DataOperations::read),
     RESIZE(9, DataOperations::resize),
     APPEND(6, DataOperations::append),
     WRITE_CHUNK(6, ChunkOperations::writeChunk),
     READ_CHUNK(3, ChunkOperations::readChunk),
+    REPLACE_SOURCE(6, VirtualOperations::replaceSource),
+    CREATE_VIRTUAL(3, VirtualOperations::create),
+    READ_VIRTUAL(6, VirtualOperations::read),
+    WRITE_VIRTUAL(5, VirtualOperations::write),
     CREATE_GROUP(2, TreeOperations::createGroup),
     SET_ATTRIBUTES(4, TreeOperations::setAttributes),
     DELETE_ATTRIBUTE(1, TreeOperations::deleteAttribute),
@@ -23,7 +27,7 @@ enum Operation {
     FOLLOW(3, TreeOperations::follow),
     MOVE(3, TreeOperations::move),
     COPY(3, TreeOperations::copy),
-    DELETE(9, TreeOperations::delete),
+    DELETE(10, TreeOperations::delete),
     FLUSH(2, FileOperations::flush),
     SECOND_HANDLE(4, FileOperations::secondHandle),
     REOPEN_ONE(1, FileOperations::reopenOne),

@@ -4,8 +4,8 @@ import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** A selection, beside the row-major indexes of its elements and its shape, worked out without the library. */
 record Part(Selection selection, int[] indexes, Shape shape) {
@@ -26,7 +26,11 @@ record Part(Selection selection, int[] indexes, Shape shape) {
         };
     }
 
-    static Part slab(Dice dice, Shape extent) {
+    private static Part slab(Dice dice, Shape extent) {
+        return of(extent, slices(dice, extent).toArray(Slice[]::new));
+    }
+
+    static List<Slice> slices(Dice dice, Shape extent) {
         Slice[] slices = new Slice[extent.rank()];
         Arrays.setAll(slices, axis -> {
             int length = (int) extent.length(axis);
@@ -36,24 +40,46 @@ record Part(Selection selection, int[] indexes, Shape shape) {
             int most = (length - start - block) / stride + 1;
             return Slice.of(start, stride, dice.oneIn(3) ? most : dice.between(1, most), block);
         });
-        return of(extent, slices);
+        return List.of(slices);
     }
 
     /** An element outside the extent has the index -1. */
     static Part of(Shape extent, Slice... slices) {
-        Shape shape = Shape.of(Stream.of(slices)
+        Shape shape = lengths(List.of(slices));
+        int[] indexes = new int[(int) shape.elementCount()];
+        Arrays.setAll(indexes, position -> index(extent, element(List.of(slices), position)));
+        return new Part(Selection.of(slices), indexes, shape);
+    }
+
+    private static Shape lengths(List<Slice> slices) {
+        return Shape.of(slices.stream()
                 .mapToLong(slice -> slice.count() * slice.block())
                 .toArray());
-        int[] indexes = new int[(int) shape.elementCount()];
-        Arrays.setAll(indexes, k -> {
-            long[] at = coordinates(shape, k);
-            Arrays.setAll(at, axis -> {
-                Slice slice = slices[axis];
-                return slice.start() + at[axis] / slice.block() * slice.stride() + at[axis] % slice.block();
-            });
-            return index(extent, at);
+    }
+
+    /** Returns the coordinates of the element that comes at a position among those selected. */
+    static long[] element(List<Slice> slices, int position) {
+        long[] at = coordinates(lengths(slices), position);
+        Arrays.setAll(at, axis -> {
+            Slice slice = slices.get(axis);
+            return slice.start() + at[axis] / slice.block() * slice.stride() + at[axis] % slice.block();
         });
-        return new Part(Selection.of(slices), indexes, shape);
+        return at;
+    }
+
+    /** The inverse of {@link #element}, or -1 if the element is not selected. */
+    static int position(List<Slice> slices, long[] at) {
+        long position = 0;
+        for (int axis = 0; axis < at.length; axis++) {
+            Slice slice = slices.get(axis);
+            long offset = at[axis] - slice.start();
+            long stride = slice.count() == 1 ? slice.block() : slice.stride();
+            if (offset < 0 || offset / stride >= slice.count() || offset % stride >= slice.block()) {
+                return -1;
+            }
+            position = (position * slice.count() + offset / stride) * slice.block() + offset % stride;
+        }
+        return (int) position;
     }
 
     private static Part points(Dice dice, Shape extent, boolean mayRepeat) {

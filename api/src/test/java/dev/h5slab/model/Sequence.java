@@ -58,6 +58,7 @@ record Sequence(long seed, List<Step> steps) {
                 for (Step step : steps) {
                     done++;
                     step.operation().action.accept(world, new Dice(step.seed()));
+                    VirtualOperations.deleteBrokenSeries(world, new Dice(~step.seed()));
                 }
                 Checks.everything(world, dice);
                 FileOperations.reopenAll(world, dice);

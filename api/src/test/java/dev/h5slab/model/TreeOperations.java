@@ -139,22 +139,24 @@ final class TreeOperations {
         });
     }
 
-    /** Leaves out external storage, whose copy would share the original's bytes. */
     static void copy(World world, Dice dice) {
         long salt = dice.id();
-        world.any(
-                        dice,
-                        place -> ModelFile.below(place).count() <= MOST_COPIED
-                                && ModelFile.below(place)
-                                        .noneMatch(each -> each.node() instanceof ModelDataset dataset
-                                                && !dataset.storage
-                                                        .externalFiles()
-                                                        .isEmpty()))
+        world.any(dice, TreeOperations::hasOneRightCopy)
                 .ifPresent(source -> world.freeSlot(dice, _ -> true).ifPresent(slot -> {
                     world.log("copy %s to %s", source, slot);
                     world.handle(dice, slot.file(), true).file().copy(world.node(dice, source, false), slot.path());
                     slot.put(new Hard(source.node().copy(salt, new HashMap<>())));
                 }));
+    }
+
+    /** A copy of external storage may share its bytes, and a virtual dataset in a group may follow its sources. */
+    private static boolean hasOneRightCopy(Place source) {
+        List<ModelNode> nodes = ModelFile.below(source).map(Place::node).toList();
+        return nodes.size() <= MOST_COPIED
+                && (nodes.size() == 1 || nodes.stream().noneMatch(ModelVirtual.class::isInstance))
+                && nodes.stream()
+                        .noneMatch(node -> node instanceof ModelDataset dataset
+                                && !dataset.storage.externalFiles().isEmpty());
     }
 
     static void delete(World world, Dice dice) {

@@ -1,5 +1,6 @@
 package dev.h5slab.model;
 
+import dev.h5slab.Dataset;
 import dev.h5slab.Hdf5File;
 import dev.h5slab.Node;
 import dev.h5slab.model.ModelFile.Handle;
@@ -107,10 +108,21 @@ final class World implements AutoCloseable {
     /** Returns the real node: one that an earlier step took, however it has been moved since, or a new one. */
     Node node(Dice dice, Place place, boolean toWrite) {
         Handle handle = handle(dice, place.file(), toWrite);
-        if (dice.oneIn(3)) {
-            return handle.file().node(place.path());
+        return current(
+                place,
+                dice.oneIn(3)
+                        ? handle.file().node(place.path())
+                        : handle.held()
+                                .computeIfAbsent(
+                                        place.node(), _ -> handle.file().node(place.path())));
+    }
+
+    /** An unlimited virtual dataset takes its length from its sources only when it is refreshed. */
+    static Node current(Place place, Node node) {
+        if (place.node() instanceof ModelVirtual virtual && virtual.isUnlimited()) {
+            ((Dataset) node).refresh();
         }
-        return handle.held().computeIfAbsent(place.node(), _ -> handle.file().node(place.path()));
+        return node;
     }
 
     @Override
