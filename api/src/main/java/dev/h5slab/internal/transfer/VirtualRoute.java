@@ -63,17 +63,18 @@ final class VirtualRoute implements TransferRoute {
                 Grid.ones(layout.shape().rank()), Long.MAX_VALUE, pieces -> pieces.forEachRemaining(action));
     }
 
-    /** Gives the route of the first part, and counts the mappings. */
+    /** Gives the route of the first part, and counts the mappings. A forced route must serve every part. */
     Plan plan() {
+        boolean forced = request.options.route().isPresent();
         var touched = new HashSet<SourceMapping>();
         var plans = new ArrayList<Plan>();
         forEachPiece(piece -> {
             for (Intersection part : intersect(piece)) {
                 touched.add(part.mapping());
-                StoredDataset source = plans.isEmpty() ? sources.find(part.mapping(), request.writing) : null;
+                StoredDataset source = forced || plans.isEmpty() ? sources.find(part.mapping(), request.writing) : null;
                 if (source != null) {
                     forEachRequest(part, source, request.operands, each -> {
-                        if (plans.isEmpty()) {
+                        if (forced || plans.isEmpty()) {
                             plans.add(Planner.plan(each.get(), forParts));
                         }
                     });
