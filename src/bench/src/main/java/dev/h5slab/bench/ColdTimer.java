@@ -19,8 +19,12 @@ import java.util.stream.LongStream;
 final class ColdTimer {
     /** The jars that a peer's users have. With the rest it would search h5slab's and JMH's for each class. */
     private static final Map<Peer, String> JARS = Map.of(
-            Peer.JHDF, "(jhdf|slf4j|commons-lang3|compress-lzf|lz4-java)-.*",
-            Peer.JNI, "(hdf5|slf4j)-.*");
+            Peer.JHDF,
+            "(jhdf|slf4j|commons-lang3|compress-lzf|lz4-java)-.*",
+            Peer.JNI,
+            "(hdf5|slf4j)-.*",
+            Peer.LIBHDF5,
+            "none");
 
     private interface Run {
         Outcome once() throws IOException, InterruptedException;

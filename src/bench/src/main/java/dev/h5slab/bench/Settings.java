@@ -82,7 +82,7 @@ final class Settings {
             return peers;
         }
         if (!targetOnly && workload.name().equals(Workloads.LAUNCH)) {
-            return List.of(Peer.JNI, Peer.JHDF, Peer.H5PY);
+            return Peer.LIBRARIES;
         }
         return targetOnly || workload.group() != Workload.Group.MAIN ? List.of(workload.peer()) : Peer.LIBRARIES;
     }

@@ -19,6 +19,7 @@ public final class FirstValue {
             long value = switch (arguments[0]) {
                 case "h5slab" -> h5slab(path);
                 case "jni" -> jni(path);
+                case "libhdf5" -> BareFirstValue.read(path);
                 case "jhdf" -> jhdf(path);
                 case "jvm" -> 0;
                 default -> throw new IllegalArgumentException(arguments[0]);

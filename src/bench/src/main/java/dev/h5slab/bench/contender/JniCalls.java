@@ -28,14 +28,8 @@ final class JniCalls implements Calls {
     }
 
     /** Loads the two libraries that the build unpacked into the folder named by the property bench.jni. */
-    @SuppressWarnings("restricted")
     static void load() {
-        if (!System.getProperty("os.name").equals("Linux")
-                || !System.getProperty("os.arch").equals("amd64")) {
-            throw UnableException.absent("the benchmarks have this binding for x86-64 Linux only");
-        }
-        Path folder = Path.of(System.getProperty("bench.jni"));
-        System.load(folder.resolve("libhdf5.so.310").toString());
+        Path folder = BareFirstValue.loadLibrary();
         System.setProperty(
                 H5.H5PATH_PROPERTY_KEY, folder.resolve("libhdf5_java.so").toString());
     }
