@@ -8,11 +8,11 @@
   <module name="SuppressWarningsFilter"/>
   <module name="SuppressionSingleFilter">
     <property name="checks" value="MissingJavadoc(Type|Method)"/>
-    <property name="files" value="[\\/](internal|src[\\/](test|bench|it|fixtures)|examples[\\/]src)[\\/]"/>
+    <property name="files" value="[\\/](internal|src[\\/](test|bench|it|fixtures|preload)|examples[\\/]src)[\\/]"/>
   </module>
   <module name="SuppressionSingleFilter">
     <property name="checks" value="JavadocPackage"/>
-    <property name="files" value="[\\/]src[\\/](test|it|fixtures)[\\/]"/>
+    <property name="files" value="[\\/]src[\\/](test|it|fixtures|preload)[\\/]"/>
   </module>
 
   <module name="JavadocPackage"/>

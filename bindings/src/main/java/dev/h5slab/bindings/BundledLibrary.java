@@ -11,6 +11,9 @@ enum BundledLibrary implements PackedLibrary {
     LINUX("linux-x86_64/", "libhdf5.so.310", 4_544_744, 0x922c5bffL),
     MACOS("macosx-x86_64/", "libhdf5.310.dylib", 4_026_008, 0xc3d36813L);
 
+    /** Asking for it would link one more C signature at every start. */
+    static final Version VERSION = new Version(1, 14, 3);
+
     private final String resourceFolder;
     private final String fileName;
     private final long size;

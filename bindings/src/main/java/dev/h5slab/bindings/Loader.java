@@ -29,9 +29,9 @@ final class Loader {
             requireSeenByStubs(SymbolLookup.libraryLookup(file, arena), file);
         }
         SymbolLookup symbols = SymbolLookup.loaderLookup();
-        Version version = identify(symbols, file);
+        turnOffExitHandler(symbols);
         requireStarted(call(find(symbols, "H5open")), file);
-        return new NativeLibrary(file, version, true);
+        return new NativeLibrary(file, BundledLibrary.VERSION, true);
     }
 
     /** The JVM gives a file to one class loader only, so each further loader gets a copy of its own. */
@@ -72,10 +72,14 @@ final class Loader {
         return call(Linker.nativeLinker().defaultLookup().find("geteuid").orElseThrow());
     }
 
-    private static Version identify(SymbolLookup symbols, Path file) throws UnusableException {
+    private static void turnOffExitHandler(SymbolLookup symbols) throws UnusableException {
         // libhdf5 installs its exit handler in the first call of any other function. The handler crashes the JVM when
         // a thread is still inside the library. Failure here only means that it was turned off before.
         int _ = call(find(symbols, "H5dont_atexit"));
+    }
+
+    private static Version identify(SymbolLookup symbols, Path file) throws UnusableException {
+        turnOffExitHandler(symbols);
         Version version = version(symbols, file);
         version.requireSupported();
         if (symbols.find("H5Oget_info2").isEmpty()) {

@@ -114,12 +114,18 @@ public final class Library {
     }
 
     private static void start() {
-        loaded();
+        Preloader.startOnce();
+        boolean bundled = isBundled();
         Errors.silence();
+        // The bundled builds are not thread-safe.
+        errorStackPerThread = !bundled && isThreadSafe();
+        started = true;
+    }
+
+    private static boolean isThreadSafe() {
         MemorySegment threadSafe = Scratch.longs(1);
         Errors.check(LibHdf5.H5is_library_threadsafe(threadSafe));
-        errorStackPerThread = threadSafe.get(JAVA_BOOLEAN, 0);
-        started = true;
+        return threadSafe.get(JAVA_BOOLEAN, 0);
     }
 
     /** How often this thread holds the lock. */

@@ -1,0 +1,69 @@
+package dev.h5slab.internal.lib;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.h5slab.bindings.LibraryLoadException;
+import dev.h5slab.bindings.NativeLibrary;
+import java.io.IOException;
+import java.io.InputStream;
+
+/**
+ * Gets ready on a second core what opening a file and a first read will need, while the first caller waits for the JVM
+ * to start its foreign linker. It loads the classes that preload.txt lists, which src/preload/regenerate writes.
+ *
+ * <p>It initialises no class but the stubs' holders, which link one function each and depend on nothing of ours. So it
+ * calls nothing in libhdf5 and cannot deadlock with a caller, and a list that is out of date only costs time.
+ */
+final class Preloader implements Runnable {
+    private static final String HOLDER = "dev.h5slab.bindings.c.LibHdf5$";
+
+    private static boolean started;
+
+    private Preloader() {}
+
+    /** Needs the library's lock. */
+    static void startOnce() {
+        if (!started && Runtime.getRuntime().availableProcessors() > 1) {
+            started = true;
+            var thread = new Thread(null, new Preloader(), "h5slab-preloader", 0, false);
+            thread.setDaemon(true);
+            thread.start();
+        }
+    }
+
+    static String[] classNames() throws IOException {
+        // Through the class or its loader, the search would first open each of the JDK's modules.
+        try (InputStream list =
+                Preloader.class.getModule().getResourceAsStream("dev/h5slab/internal/lib/preload.txt")) {
+            return list == null ? new String[0] : new String(list.readAllBytes(), UTF_8).split("\n", 0);
+        }
+    }
+
+    @Override
+    public void run() {
+        try {
+            for (String name : classNames()) {
+                load(name.strip());
+            }
+        } catch (IOException | LibraryLoadException | LinkageError _) {
+            // The caller meets the same failure, and reports it.
+        }
+    }
+
+    private static void load(String name) {
+        ClassLoader loader = Preloader.class.getClassLoader();
+        try {
+            if (!name.startsWith(HOLDER)) {
+                // Reflection makes the JVM verify the class too.
+                var _ = Class.forName(name, false, loader).getDeclaredConstructors();
+            } else if (NativeLibrary.load()
+                    .symbols()
+                    .find(name.substring(HOLDER.length()))
+                    .isPresent()) {
+                var _ = Class.forName(name, true, loader);
+            }
+        } catch (ClassNotFoundException _) {
+            // It was renamed, or this JDK or this application lacks it.
+        }
+    }
+}
