@@ -11,15 +11,21 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.h5slab.error.Hdf5Exception.Kind;
 import dev.h5slab.internal.lib.H5D;
+import dev.h5slab.internal.lib.H5L;
 import dev.h5slab.internal.lib.Id;
 import dev.h5slab.internal.lib.Library;
 import dev.h5slab.internal.lib.Pointers;
+import dev.h5slab.internal.lib.UnlinkedObjects;
+import dev.h5slab.internal.lib.UserLinks;
 import dev.h5slab.internal.store.NativeValues;
+import dev.h5slab.source.ByteSource;
+import dev.h5slab.source.Snapshots;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import dev.h5slab.storage.ExternalFile;
 import dev.h5slab.storage.FileOptions;
+import dev.h5slab.storage.Link;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.storage.VirtualSource;
 import dev.h5slab.type.ReferenceType;
@@ -33,6 +39,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -79,7 +86,10 @@ class CopyTest {
                         .isEqualTo(expected);
                 file.delete("twin");
             }
-            try (Hdf5File from = Hdf5File.open(one);
+            // Without a cache, every call on a byte source misses, and is run again.
+            try (Hdf5File from = seed % 3 == 1 && Snapshots.hasDriver()
+                            ? Hdf5File.open(ByteSource.of(one), PLAIN.withBlockCache(0))
+                            : Hdf5File.open(one);
                     Hdf5File to = Hdf5File.overwrite(two, formats.get(seed / 2 % 3))) {
                 to.write("shift", "the addresses");
                 to.copy(from.group("top"), "a/b");
@@ -188,6 +198,99 @@ class CopyTest {
                                 target.reference(region),
                                 target.attributes().get("unit").reference(),
                                 null));
+    }
+
+    @Test
+    void anObjectThatOnlyReferencesLeadToIsCopiedWithoutALinkToo() {
+        Group hidden = source.createGroup("hidden");
+        hidden.write("data", List.of(hidden.reference())).attributes().set("unit", "m");
+        source.write("index", List.of(hidden.reference(), hidden.reference()));
+        hidden.handle.run(object -> UnlinkedObjects.pin(object.id()));
+        source.move("hidden", "gone");
+        source.handle.run(root -> H5L.delete(root.id(), "gone"));
+        source.close();
+        try (Hdf5File file = Hdf5File.open(dir.resolve("100% near/source.h5"))) {
+            far.copy(file.dataset("index"), "index");
+        }
+        far.close();
+
+        try (Hdf5File file = Hdf5File.open(dir.resolve("far/far.h5"))) {
+            List<Object> both = file.dataset("index").readValues();
+            Dataset data = ((Reference) both.getFirst()).group().dataset("data");
+            assertThat(file.names()).containsExactly("index");
+            assertThat(both).containsOnly(data.readValue());
+            assertThat(data.attributes().toMap()).isEqualTo(Map.of("unit", "m"));
+        }
+    }
+
+    @Test
+    void aSeriesOfVirtualSourcesFollowsTheCopy() {
+        source.write("g/part0", new int[] {1, 2});
+        source.write("g/part1", new int[] {3, 4});
+        var series = new VirtualSource(".", "/g/part%b", Selection.all(), Selection.of(Slice.blocksFrom(0, 2, 2)));
+        source.createDataset(
+                "g/all", INT32, Shape.of(0), Storage.virtual(List.of(series)).withMaxShape(Shape.of(Shape.UNLIMITED)));
+        far.copy(source.group("g"), "h");
+        beside.copy(source.dataset("g/all"), "all");
+        source.copy(source.dataset("g/all"), "all");
+
+        assertThat(List.of(far.dataset("h/all"), beside.dataset("all"), source.dataset("all")))
+                .allSatisfy(copy -> assertThat(copy.readInts()).containsExactly(1, 2, 3, 4));
+    }
+
+    @Test
+    void commentsAndLinksOfOtherProgramsClassesAreKept() {
+        Group group = source.createGroup("g");
+        var link = new H5L.Entry("theirs", 187, 0, 0);
+        MemorySegment text = Arena.ofAuto().allocateFrom("text");
+        group.handle.run(object -> {
+            UserLinks.create(object.id(), link, text);
+            UnlinkedObjects.setComment(object.id(), text);
+        });
+        Group copy = (Group) far.copy(group, "g");
+
+        assertThat(copy.links()).containsExactly(new Link.Other("theirs", 187));
+        copy.handle.run(object -> {
+            assertThat(UserLinks.value(object.id(), link).getString(0)).isEqualTo("text");
+            assertThat(UnlinkedObjects.comment(object.id()).getString(0)).isEqualTo("text");
+        });
+    }
+
+    @Test
+    void aCopyWhosePathIsTakenMeanwhileIsUndoneCyclesAndAll() throws IOException {
+        assumeTrue(Snapshots.hasDriver());
+        Group group = source.createGroup("g/inner");
+        group.createHardLink("loop", source.group("g"));
+        group.createHardLink("self", group);
+        group.write("data", new int[500_000]);
+        source.close();
+        ByteSource bytes = ByteSource.of(dir.resolve("100% near/source.h5"));
+        var copying = new AtomicBoolean();
+        var intruding = new ByteSource() {
+            @Override
+            public long size() throws IOException {
+                return bytes.size();
+            }
+
+            @Override
+            public void read(long position, MemorySegment target) throws IOException {
+                if (copying.getAndSet(false)) {
+                    far.write("g", 7);
+                }
+                bytes.read(position, target);
+            }
+        };
+        try (bytes;
+                Hdf5File file = Hdf5File.open(intruding, PLAIN.withBlockCache(0))) {
+            Group original = file.group("g");
+            copying.set(true);
+            assertFails(Kind.ALREADY_EXISTS, () -> far.copy(original, "g"));
+        }
+        assertThat(far.dataset("g").readLong()).isEqualTo(7);
+        // The space of the copy is free again, though it need not be at the end of the file.
+        far.write("again", new int[400_000]);
+        far.close();
+        assertThat(Files.size(dir.resolve("far/far.h5"))).isLessThan(2_100_000);
     }
 
     private static List<String> users(Dataset scale) {

@@ -171,7 +171,7 @@ public final class ObjectHandle {
     }
 
     public List<String> attributeNames() {
-        List<String> few = useByName(H5A::namesIfFew);
+        List<String> few = useByName(this::namesIfFew);
         return few != null
                 ? few
                 : locked(() -> {
@@ -180,9 +180,18 @@ public final class ObjectHandle {
                         release();
                     }
                     try (Id object = new Id(H5O.open(file.id(), state.address()))) {
+                        H5A.decodeAll(object.value(), ".");
                         return H5A.names(object.value());
                     }
                 });
+    }
+
+    private @Nullable List<String> namesIfFew(long location, String name) {
+        // Only on a byte source do reads fail as a matter of course.
+        if (file.source() != null) {
+            H5A.decodeAll(location, name);
+        }
+        return H5A.namesIfFew(location, name);
     }
 
     /** Needs the lock. */

@@ -61,6 +61,14 @@ public final class H5A {
         return List.of(names);
     }
 
+    /**
+     * Has libhdf5 decode the attributes in an object's header, by a search that finds none. Decoding one of a named
+     * type reads the file, and if that fails while libhdf5 is listing them, it frees pointers that it never set.
+     */
+    public static void decodeAll(long location, String name) {
+        exists(location, name, "\u0001");
+    }
+
     private static int order(long location, String name) {
         return H5O.keepsAttributeOrder(location, name) ? LibHdf5.H5_INDEX_CRT_ORDER() : LibHdf5.H5_INDEX_NAME();
     }

@@ -13,7 +13,7 @@ import dev.h5slab.storage.Link;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -58,18 +58,28 @@ public final class H5L {
     /** Lists a group in creation order if it keeps one, and otherwise by the bytes of the names. */
     public static List<Entry> list(long group) {
         int byName = LibHdf5.H5_INDEX_NAME();
-        int rising = LibHdf5.H5_ITER_INC();
+        // To sort a large group, libhdf5 fills a table, whose unfilled part it also frees if a read fails meanwhile.
+        int unsorted = LibHdf5.H5_ITER_NATIVE();
         try {
             check(
                     Library.exports("H5Literate1")
-                            ? LibHdf5.H5Literate1(group, byName, rising, NULL, Lister.STUB, NULL)
-                            : LibHdf5.H5Literate(group, byName, rising, NULL, Lister.STUB, NULL));
+                            ? LibHdf5.H5Literate1(group, byName, unsorted, NULL, Lister.STUB, NULL)
+                            : LibHdf5.H5Literate(group, byName, unsorted, NULL, Lister.STUB, NULL));
             var entries = new ArrayList<>(Lister.ENTRIES);
-            entries.sort(Comparator.comparingLong(Entry::order));
+            entries.sort(H5L::compare);
             return entries;
         } finally {
             Lister.ENTRIES.clear();
         }
+    }
+
+    private static int compare(Entry one, Entry other) {
+        if (one.order() != other.order()) {
+            return Long.compare(one.order(), other.order());
+        }
+        return Utf8.isAscii(one.name()) || Utf8.isAscii(other.name())
+                ? one.name().compareTo(other.name())
+                : Arrays.compareUnsigned(Utf8.encode(one.name()), Utf8.encode(other.name()));
     }
 
     public static long count(long group) {

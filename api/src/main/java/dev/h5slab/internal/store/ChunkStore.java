@@ -17,6 +17,7 @@ import dev.h5slab.internal.store.ReadAhead.Stored;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.RawChunk;
 import dev.h5slab.storage.Storage;
+import dev.h5slab.storage.StoredChunk;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
@@ -215,13 +217,29 @@ public final class ChunkStore implements ChunkSink {
         return origin;
     }
 
-    /** Stores a chunk as it is in a dataset that has the same chunks and filters. */
-    public void copy(long[] origin, ChunkStore target, Buffer buffer) {
-        RawChunk raw = fetch(origin, buffer::resize);
-        if (raw == null) {
-            throw damaged(origin, "the index lists it, but does not lead to it", null);
+    /** Stores chunks as they are in a dataset that has the same chunks and filters, and runs a step after each. */
+    public void copy(List<StoredChunk> listed, ChunkStore target, Runnable step) {
+        BiConsumer<long[], @Nullable RawChunk> put = (origin, raw) -> {
+            if (raw == null) {
+                throw damaged(origin, "the index lists it, but does not lead to it", null);
+            }
+            target.store(origin, raw.bytes(), raw.filterMask());
+            step.run();
+        };
+        ReadAhead ahead = ReadAhead.of(dataset, this::locate);
+        if (ahead != null) {
+            Iterator<List<Region>> firstElements = listed.stream()
+                    .map(chunk -> List.of(Region.run(chunk.origin(), 1, chunk.origin())))
+                    .iterator();
+            ahead.forEachRound(
+                    firstElements,
+                    round -> round.forEachRemaining(piece -> put.accept(
+                            piece.getFirst().start, ahead.arrival(piece).chunk())));
+            return;
         }
-        target.store(origin, raw.bytes(), raw.filterMask());
+        try (Buffer buffer = Buffer.take(0)) {
+            listed.forEach(chunk -> put.accept(chunk.origin(), fetch(chunk.origin(), buffer::resize)));
+        }
     }
 
     /** Checks and stores a chunk that a caller has encoded. */

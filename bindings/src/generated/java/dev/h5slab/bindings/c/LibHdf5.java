@@ -162,6 +162,15 @@ public class LibHdf5 {
     public static int H5_ITER_INC() {
         return H5_ITER_INC;
     }
+    private static final int H5_ITER_NATIVE = (int)2L;
+    /**
+     * {@snippet lang=c :
+     * enum <anonymous>.H5_ITER_NATIVE = 2
+     * }
+     */
+    public static int H5_ITER_NATIVE() {
+        return H5_ITER_NATIVE;
+    }
     private static final int H5_INDEX_NAME = (int)0L;
     /**
      * {@snippet lang=c :

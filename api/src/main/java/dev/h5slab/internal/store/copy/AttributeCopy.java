@@ -1,6 +1,7 @@
 package dev.h5slab.internal.store.copy;
 
 import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.lib.FileDriver;
 import dev.h5slab.internal.lib.H5A;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.H5S;
@@ -72,6 +73,7 @@ final class AttributeCopy {
                     long kept = retarget(owner, name, type, elements, count);
                     if (kept > 0 || count == 0) {
                         long typeId = draft.typeFor(stored.value());
+                        FileDriver.checkReads();
                         owner.copy()
                                 .modify(copy -> MetadataCache.holdDuring(draft.target.id(), type, kept, () -> {
                                     try (Id newSpace = H5S.create(kept == count ? shape : Shape.of(kept));
@@ -113,7 +115,8 @@ final class AttributeCopy {
         long offset = row.members().getFirst().offset();
         long kept = 0;
         for (long at = 0; at < count * row.size(); at += row.size()) {
-            if (references.pointAtCopy(elements.asSlice(at + offset, Long.BYTES))) {
+            MemorySegment slot = elements.asSlice(at + offset, Long.BYTES);
+            if (references.pointAtCopy(slot) || references.clearIfDangling(slot)) {
                 MemorySegment.copy(elements, at, elements, kept++ * row.size(), row.size());
             }
         }
@@ -126,9 +129,7 @@ final class AttributeCopy {
         }
         if (draft.sameFile) {
             scaleUsers.add(user.copy());
-        } else if (references.leadsToNoDataset(slot)) {
-            slot.fill((byte) 0); // a scale that was deleted without being detached
-        } else {
+        } else if (!references.clearIfDangling(slot)) {
             references.retarget(ReferenceType.OBJECT, slot, 1);
         }
     }

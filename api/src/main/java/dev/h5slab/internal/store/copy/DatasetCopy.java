@@ -84,7 +84,10 @@ final class DatasetCopy {
     }
 
     void createPostponed() {
-        postponed.forEach(original -> create(original, new StoredDataset(original.handle)));
+        while (!postponed.isEmpty()) {
+            create(postponed.getLast(), new StoredDataset(postponed.getLast().handle));
+            postponed.removeLast();
+        }
     }
 
     private void create(Original original, StoredDataset source) {
@@ -138,25 +141,19 @@ final class DatasetCopy {
 
     private void copyChunks(StoredDataset source, StoredDataset target) {
         DatasetInfo info = source.info();
-        boolean raw = info.type().isViewable()
+        List<StoredChunk> listed = StoredChunks.of(source);
+        if (info.type().isViewable()
                 && keptParameters(
-                        info.storage().filters(), target.info().storage().filters());
-        var from = new ChunkStore(source);
-        var to = new ChunkStore(target);
+                        info.storage().filters(), target.info().storage().filters())) {
+            new ChunkStore(source).copy(listed, new ChunkStore(target), draft::step);
+            return;
+        }
         long[] chunk = info.chunk();
-        try (Buffer buffer = Buffer.take(0)) {
-            for (StoredChunk stored : StoredChunks.of(source)) {
-                long[] origin = stored.origin();
-                if (raw) {
-                    from.copy(origin, to, buffer);
-                    draft.step();
-                } else {
-                    long[] lengths = new long[chunk.length];
-                    Arrays.setAll(
-                            lengths, axis -> Math.min(chunk[axis], info.shape().length(axis) - origin[axis]));
-                    copyBox(source, target, origin, lengths);
-                }
-            }
+        for (StoredChunk stored : listed) {
+            long[] origin = stored.origin();
+            long[] lengths = new long[chunk.length];
+            Arrays.setAll(lengths, axis -> Math.min(chunk[axis], info.shape().length(axis) - origin[axis]));
+            copyBox(source, target, origin, lengths);
         }
     }
 

@@ -7,6 +7,7 @@ import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenFile;
 import dev.h5slab.internal.file.link.Edits;
 import dev.h5slab.internal.file.link.Paths;
+import dev.h5slab.internal.lib.FileDriver;
 import dev.h5slab.internal.lib.H5L;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.Id;
@@ -62,10 +63,12 @@ final class Draft {
         }
     }
 
-    /** Finds all that hard links lead to. It is done first, since the copy may go inside its original. */
+    /** Finds all that hard links lead to. It is done first, since the copy may go inside its original.
+     * A later call adds an object that only references lead to. */
     void survey(ObjectHandle top) {
-        add(top, null, "");
-        for (int next = 0; next < originals.size(); next++) {
+        int first = originals.size();
+        add(top, null, "").staysUnlinked = first > 0;
+        for (int next = first; next < originals.size(); next++) {
             Original group = originals.get(next);
             if (group.kind() != H5O.Kind.GROUP) {
                 continue;
@@ -126,6 +129,7 @@ final class Draft {
      */
     void create(Original original, LongUnaryOperator creation) {
         MemorySegment comment = UnlinkedObjects.comment(original.handle.open().id());
+        FileDriver.checkReads();
         target.root().modify(_ -> {
             long id = creation.applyAsLong(target.id());
             H5O.Info info = H5O.info(id, ".");
@@ -188,7 +192,7 @@ final class Draft {
         }
         Original top = originals.getFirst();
         for (Original type : originals) {
-            if (type.pinned && !type.equals(top)) {
+            if (type.pinned && !type.equals(top) && !type.staysUnlinked) {
                 type.copy().modify(_ -> unpin(type)); // its users keep it
             }
         }
@@ -242,6 +246,9 @@ final class Draft {
                 group.copy().modify(object -> {
                     if (child.link() instanceof Link.Other) {
                         UserLinks.delete(object.id(), child.entry());
+                    } else if (child.entry().isHard()
+                            && group.equals(at(child.entry().value()))) {
+                        H5L.deleteLoop(object.id(), child.entry().name());
                     } else {
                         H5L.delete(object.id(), child.entry().name());
                     }

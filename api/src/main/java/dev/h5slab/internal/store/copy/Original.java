@@ -34,6 +34,9 @@ final class Original {
     boolean hasElements;
     boolean pinned;
 
+    /** Whether only references lead to it, so that its pin is all that keeps the copy. */
+    boolean staysUnlinked;
+
     /** How many of the children the copy has links for. */
     int linked;
 

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.OpenFile;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.H5R;
 import dev.h5slab.internal.store.Pointer;
@@ -18,11 +19,25 @@ import dev.h5slab.type.Datatype;
 import dev.h5slab.type.ReferenceType;
 import dev.h5slab.type.SequenceType;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Rewrites the references in elements for their new file. Within a file they go on pointing at the originals. */
 final class ReferenceCopy {
+    /** Stops a step whose references lead to objects without a link, as Julia's JLD2 writes them. */
+    static final class UnlinkedTargets extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        final transient List<ObjectHandle> targets;
+
+        UnlinkedTargets(List<ObjectHandle> targets) {
+            super(null, null, false, false);
+            this.targets = targets;
+        }
+    }
+
     private final Draft draft;
 
     ReferenceCopy(Draft draft) {
@@ -64,10 +79,14 @@ final class ReferenceCopy {
 
     /** Changes elements in place. They must still be freed, also after a failure. */
     void retarget(Datatype type, MemorySegment elements, long count) {
-        forEach(type, elements, 0, count, this::retarget);
+        var unlinked = new ArrayList<ObjectHandle>();
+        forEach(type, elements, 0, count, (kind, slot) -> retarget(kind, slot, unlinked));
+        if (!unlinked.isEmpty()) {
+            throw new UnlinkedTargets(unlinked);
+        }
     }
 
-    private void retarget(ReferenceType kind, MemorySegment slot) {
+    private void retarget(ReferenceType kind, MemorySegment slot, List<ObjectHandle> unlinked) {
         boolean plain = kind != ReferenceType.UNIVERSAL;
         if (draft.sameFile ? plain : kind == ReferenceType.OBJECT && pointAtCopy(slot)) {
             return;
@@ -76,11 +95,15 @@ final class ReferenceCopy {
         if (pointer == null) {
             return;
         }
-        ObjectHandle original = pointer.target();
+        ObjectHandle original = target(pointer);
         if (draft.sameFile) {
             return;
         }
         Original copied = draft.at(pointer.address());
+        if (copied == null && !isLinked(pointer)) {
+            unlinked.add(original);
+            return;
+        }
         if (copied == null || copied.copy == null) {
             throw new Hdf5Exception(
                     Hdf5Exception.Kind.UNSUPPORTED,
@@ -98,6 +121,19 @@ final class ReferenceCopy {
         });
     }
 
+    /** Leaves it to the caller to say where a failure was, which is in the object that holds the reference. */
+    private static ObjectHandle target(Pointer pointer) {
+        try {
+            return pointer.target();
+        } catch (Hdf5Exception failure) {
+            throw new Hdf5Exception(
+                    failure.kind(),
+                    "It holds a reference that cannot be copied. " + failure.reason(),
+                    failure.frames(),
+                    failure);
+        }
+    }
+
     private @Nullable Pointer read(ReferenceType kind, MemorySegment slot) {
         return draft.source.root().<@Nullable Pointer>locked(() -> References.read(kind, slot, draft.source));
     }
@@ -112,17 +148,24 @@ final class ReferenceCopy {
         return copy != null;
     }
 
-    boolean leadsToNoDataset(MemorySegment slot) {
+    /** Makes null an entry in a scale's lists whose dataset was deleted, and returns whether the entry is null now. */
+    boolean clearIfDangling(MemorySegment slot) {
         Pointer pointer = read(ReferenceType.OBJECT, slot);
         try {
-            return pointer == null
-                    || pointer.target().state().kind() != H5O.Kind.DATASET
-                    || pointer.target().path().isEmpty();
+            if (pointer != null && pointer.target().state().kind() == H5O.Kind.DATASET && isLinked(pointer)) {
+                return false;
+            }
         } catch (Hdf5Exception failure) {
             if (failure.kind() == Hdf5Exception.Kind.IO) {
                 throw failure;
             }
-            return true;
         }
+        slot.fill((byte) 0);
+        return true;
+    }
+
+    private boolean isLinked(Pointer pointer) {
+        OpenFile file = draft.source;
+        return file.root().locked(() -> file.links().find(file.id(), pointer.address()) != null);
     }
 }

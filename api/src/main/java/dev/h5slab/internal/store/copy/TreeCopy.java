@@ -73,13 +73,27 @@ public final class TreeCopy {
 
     /** An object is finished while it is open, but for what holds references, which waits until all objects exist. */
     private void fill() {
-        for (boolean withReferences : new boolean[] {false, true}) {
-            if (withReferences) {
+        createFrom(0);
+        for (int next = 0; next < draft.originals.size(); ) {
+            try {
                 datasets.createPostponed();
+                fill(draft.originals.get(next), true);
+                next++;
+            } catch (ReferenceCopy.UnlinkedTargets unlinked) {
+                int first = draft.originals.size();
+                for (ObjectHandle target : unlinked.targets) {
+                    if (draft.at(target.state().address()) == null) {
+                        draft.survey(target);
+                    }
+                }
+                createFrom(first);
             }
-            for (int next = 0; next < draft.originals.size(); next++) {
-                fill(draft.originals.get(next), withReferences);
-            }
+        }
+    }
+
+    private void createFrom(int first) {
+        for (int next = first; next < draft.originals.size(); next++) {
+            fill(draft.originals.get(next), false);
         }
     }
 
