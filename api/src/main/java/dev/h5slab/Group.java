@@ -162,8 +162,8 @@ public sealed class Group extends Node permits Hdf5File {
 
     /**
      * Creates a virtual dataset that shows others end to end along one of their axes, as they are now. They must agree
-     * in type and in their other lengths. Their files are named relative to this one, and the first gives the fill
-     * value.
+     * in type, in what that means, and in their other lengths. Their files are named relative to this one, and the
+     * first gives the fill value.
      */
     public final Dataset concatenate(String path, int axis, List<Dataset> parts) {
         return Stacking.join(this, path, axis, parts, false);

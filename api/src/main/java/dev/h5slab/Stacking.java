@@ -8,6 +8,7 @@ import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.storage.VirtualSource;
+import dev.h5slab.type.LogicalType;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,13 +27,14 @@ final class Stacking {
         Dataset first = parts.getFirst();
         Shape across = shapeOf(first, axis, newAxis).withLength(axis, 0);
         Hdf5File home = new Hdf5File(DatasetFactory.fileOf(group.handle, path));
+        LogicalType type = first.logicalType();
         var sources = new ArrayList<VirtualSource>();
         long length = 0;
         for (Dataset part : parts) {
             Shape shape = shapeOf(part, axis, newAxis);
-            if (!part.type().equals(first.type()) || !shape.withLength(axis, 0).equals(across)) {
-                throw new IllegalArgumentException("Cannot join " + part + ", which holds " + part.type()
-                        + " in the shape " + part.shape() + ", to " + first + ", which holds " + first.type()
+            if (!part.logicalType().equals(type) || !shape.withLength(axis, 0).equals(across)) {
+                throw new IllegalArgumentException("Cannot join " + part + ", which holds " + part.logicalType()
+                        + " in the shape " + part.shape() + ", to " + first + ", which holds " + type
                         + " in the shape " + first.shape());
             }
             sources.add(new VirtualSource(
@@ -44,11 +46,13 @@ final class Stacking {
             length += shape.length(axis);
         }
         Storage storage = Storage.virtual(sources);
-        return group.createDataset(
+        Dataset joined = group.createDataset(
                 path,
                 first.type(),
                 across.withLength(axis, length),
                 first.storage().fill().map(storage::withFill).orElse(storage));
+        joined.setLogicalType(type);
+        return joined;
     }
 
     private static Shape shapeOf(Dataset part, int axis, boolean newAxis) {

@@ -32,8 +32,19 @@ final class Contrast {
         cursor = image.cursor();
     }
 
-    Image stretch(SegmentAllocator allocator) {
-        findRange();
+    Image stretch(double black, double white, SegmentAllocator allocator) {
+        if (Double.isInfinite(black) || Double.isInfinite(white)) {
+            findRange();
+        }
+        double one = switch (image.format().type()) {
+            case UNORM_INT8 -> 0xFF;
+            case UNORM_INT16 -> 0xFFFF;
+            case SNORM_INT8 -> Byte.MAX_VALUE;
+            case SNORM_INT16 -> Short.MAX_VALUE;
+            default -> 1;
+        };
+        low = Double.isFinite(black) ? black / one : Math.min(low, Math.nextDown(white / one));
+        high = Double.isFinite(white) ? white / one : Math.max(high, low);
         PixelFormat colour = order.hasAlpha() ? PixelFormat.RGBA8 : PixelFormat.RGB8;
         Image result =
                 Image.allocate(image.kind(), colourCount == 1 ? PixelFormat.GREY8 : colour, image.shape(), allocator);

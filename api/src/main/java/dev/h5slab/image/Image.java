@@ -254,7 +254,20 @@ public final class Image {
      * is black, as is an image of one value. Alpha is not stretched.
      */
     public Image stretchContrast(SegmentAllocator allocator) {
-        return new Contrast(this).stretch(allocator);
+        return stretchContrast(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, allocator);
+    }
+
+    /**
+     * Returns a copy for the eye whose black and white are these values, as a view of the image holds them; packed
+     * channels count from 0 to 1. An infinite one is chosen as {@link #stretchContrast(SegmentAllocator)} does.
+     *
+     * @throws IllegalArgumentException unless {@code black} is below {@code white}
+     */
+    public Image stretchContrast(double black, double white, SegmentAllocator allocator) {
+        if (!(black < white)) {
+            throw new IllegalArgumentException("Black, " + black + ", must be below white, " + white);
+        }
+        return new Contrast(this).stretch(black, white, allocator);
     }
 
     interface PixelAction {

@@ -23,10 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** Writes the lines of {@code dump}. Whatever fails, each line is a whole JSON object. */
 final class Dump {
     private static final long NUMBERS_PER_PIECE = 1 << 20;
-    /** Boxed values take many times their stored size. */
-    private static final long BOXED_BYTES_PER_PIECE = 1 << 18;
-    /** The size of variable-length elements is unknown until they are read. */
-    private static final long VARIABLE_ELEMENTS_PER_PIECE = 256;
 
     @FunctionalInterface
     private interface Fields {
@@ -173,8 +169,7 @@ final class Dump {
         if (fitsLong(type) || is(type, Datatype.FLOAT32) || is(type, Datatype.FLOAT64)) {
             return NUMBERS_PER_PIECE;
         }
-        long most = type.isViewable() ? Long.MAX_VALUE : VARIABLE_ELEMENTS_PER_PIECE;
-        return Math.clamp(BOXED_BYTES_PER_PIECE / Math.max(1, type.size()), 1, most);
+        return Pieces.valuesAtOnce(type);
     }
 
     /** Returns a primitive array for plain numbers, and otherwise a list. */

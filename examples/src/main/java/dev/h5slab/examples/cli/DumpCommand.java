@@ -33,6 +33,9 @@ final class DumpCommand implements Callable<Integer> {
     @Mixin
     Opening opening;
 
+    @Mixin
+    Scope scope;
+
     @Parameters(paramLabel = "FILE", arity = "1..*", description = "HDF5 files, or their http(s) URLs.")
     List<String> files;
 
@@ -46,7 +49,7 @@ final class DumpCommand implements Callable<Integer> {
             for (String given : files) {
                 String name = Opening.shown(given);
                 try (Hdf5File file = opening.open(given)) {
-                    Listing.visit(file, entry -> dump.entry(name, entry));
+                    Listing.visit(file, scope.path, scope.depth, entry -> dump.entry(name, entry));
                 } catch (RuntimeException failure) {
                     dump.unreadable(name, Failures.reason(failure));
                 }

@@ -13,12 +13,19 @@ import dev.h5slab.space.Selection;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serial;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.Duration;
+import java.time.temporal.Temporal;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Writes h5slab's Java values as JSON. */
@@ -56,6 +63,27 @@ final class JsonValues {
         return FACTORY.createGenerator(out);
     }
 
+    static String json(@Nullable Object value) {
+        var text = new StringWriter();
+        try (JsonGenerator json = FACTORY.createGenerator(text)) {
+            write(json, value);
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+        return text.toString();
+    }
+
+    /** Returns a value for one cell: as JSON if it has parts, and otherwise bare. */
+    static String text(Object value) {
+        return switch (value) {
+            case List<?> _, Map<?, ?> _ -> json(value);
+            case byte[] bytes -> HexFormat.of().formatHex(bytes);
+            case BigDecimal number -> number.toPlainString();
+            case Reference reference -> text(Objects.requireNonNullElse(target(reference), ""));
+            default -> value.toString();
+        };
+    }
+
     static void write(JsonGenerator json, @Nullable Object value) throws IOException {
         switch (value) {
             case null -> json.writeNull();
@@ -63,6 +91,8 @@ final class JsonValues {
             case BigInteger number -> json.writeNumber(number);
             case Float number -> json.writeNumber(number);
             case Double number -> json.writeNumber(number);
+            case BigDecimal number -> json.writeNumber(number.toPlainString());
+            case Temporal _, Duration _, UUID _ -> json.writeString(value.toString());
             case Boolean flag -> json.writeBoolean(flag);
             case String text -> json.writeString(text);
             case byte[] bytes -> json.writeString(HexFormat.of().formatHex(bytes));

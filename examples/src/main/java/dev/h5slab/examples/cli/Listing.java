@@ -8,10 +8,11 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,7 @@ final class Listing {
     /**
      * One link, or the root.
      *
-     * @param depth 0 for the root
+     * @param depth 0 for the object that the listing starts at
      * @param node what a hard link leads to, if it opened
      * @param repeated whether this is a group that was entered under another path
      * @param error why the object did not open, or a group's links could not be listed
@@ -43,49 +44,62 @@ final class Listing {
     private record Level(Group group, int pathLength, Iterator<Link> links) {}
 
     /** Code points sort as their UTF-8 bytes do; Java's chars do not. */
-    private static final Comparator<Link> BY_NAME =
-            Comparator.comparing(link -> link.name().codePoints().toArray(), Arrays::compare);
+    static final Comparator<String> BY_NAME =
+            Comparator.comparing(name -> name.codePoints().toArray(), Arrays::compare);
 
     // Groups may nest deeper than the Java stack allows, and a path for each level would take quadratic memory.
     private final Deque<Level> levels = new ArrayDeque<>();
     private final StringBuilder path = new StringBuilder();
-    private final Set<Group> entered = new HashSet<>();
+    /** The depth at which each group was entered. */
+    private final Map<Group, Integer> entered = new HashMap<>();
 
-    private Listing() {}
+    private final int maxDepth;
 
-    static void visit(Group root, Visitor visitor) throws IOException {
-        var listing = new Listing();
-        visitor.visit(listing.entry(root, new Link.Hard("/")));
+    private Listing(int maxDepth) {
+        this.maxDepth = maxDepth;
+    }
+
+    /** Visits what is at a path, which may lead through links, and up to so many levels below it. */
+    static void visit(Group root, String top, int maxDepth, Visitor visitor) throws IOException {
+        var listing = new Listing(maxDepth);
+        Node start = root.node(top);
+        listing.path.append(Scope.normal(top));
+        visitor.visit(listing.entry(() -> start, new Link.Hard("/")));
         while (!listing.levels.isEmpty()) {
             Level level = listing.levels.getLast();
             if (level.links().hasNext()) {
                 Link link = level.links().next();
                 listing.path.setLength(level.pathLength());
                 listing.path.append('/').append(link.name());
-                visitor.visit(listing.entry(level.group(), link));
+                visitor.visit(listing.entry(() -> level.group().node(link.name()), link));
             } else {
                 listing.levels.removeLast();
             }
         }
     }
 
-    private Entry entry(Group parent, Link link) {
+    private Entry entry(Supplier<Node> target, Link link) {
         int depth = levels.size();
         Node node = null;
         boolean repeated = false;
         String error = null;
         try {
-            node = link instanceof Link.Hard ? parent.node(link.name()) : null;
+            node = link instanceof Link.Hard ? target.get() : null;
             if (node instanceof Group group) {
-                repeated = !entered.add(group);
-                if (!repeated) {
-                    List<Link> links = group.links().stream().sorted(BY_NAME).toList();
+                Integer earlier = entered.get(group);
+                // Under a limit, a group that was met further down has not shown all that it can from here.
+                repeated = earlier != null && (maxDepth == Integer.MAX_VALUE || earlier <= depth);
+                if (!repeated && depth < maxDepth) {
+                    entered.put(group, depth);
+                    List<Link> links = group.links().stream()
+                            .sorted(Comparator.comparing(Link::name, BY_NAME))
+                            .toList();
                     levels.addLast(new Level(group, path.length(), links.iterator()));
                 }
             }
         } catch (RuntimeException failure) {
             error = Failures.reason(failure);
         }
-        return new Entry(depth == 0 ? "/" : path.toString(), depth, link, node, repeated, error);
+        return new Entry(path.isEmpty() ? "/" : path.toString(), depth, link, node, repeated, error);
     }
 }

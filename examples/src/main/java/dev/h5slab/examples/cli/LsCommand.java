@@ -24,6 +24,9 @@ final class LsCommand implements Callable<Integer> {
     @Mixin
     Opening opening;
 
+    @Mixin
+    Scope scope;
+
     @Parameters(paramLabel = "FILE", arity = "1..*", description = "HDF5 files, or their http(s) URLs.")
     List<String> files;
 
@@ -34,7 +37,7 @@ final class LsCommand implements Callable<Integer> {
         for (String given : files) {
             String name = Opening.shown(given);
             try (Hdf5File file = opening.open(given)) {
-                Listing.visit(file, entry -> show(name, entry));
+                Listing.visit(file, scope.path, scope.depth, entry -> show(name, entry));
             } catch (RuntimeException failure) {
                 main.output().error(name + ": " + Failures.reason(failure));
                 complete = false;
@@ -44,7 +47,9 @@ final class LsCommand implements Callable<Integer> {
     }
 
     private void show(String file, Listing.Entry entry) throws IOException {
-        String name = entry.depth() == 0 ? file : entry.link().name();
+        String name = entry.depth() == 0
+                ? file + (entry.path().equals("/") ? "" : ":" + entry.path())
+                : entry.link().name();
         String error = entry.error();
         print(entry.depth(), name + (error == null ? attempt(() -> Descriptions.of(entry)) : failed(error)));
         Node node = entry.node();

@@ -2,11 +2,13 @@ package dev.h5slab.examples.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.Console;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.util.function.BooleanSupplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -22,6 +24,9 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             LsCommand.class,
             DumpCommand.class,
+            CatCommand.class,
+            DiffCommand.class,
+            CheckCommand.class,
             InfoCommand.class,
             PngCommand.class,
             TourCommand.class,
@@ -31,11 +36,14 @@ import picocli.CommandLine.ScopeType;
             "0:success",
             "1:the command failed",
             "2:the arguments are wrong",
-            "3:ls or dump could not read some file or object, and showed the rest"
+            "3:some file or object could not be read, and the rest was",
+            "4:diff found differences"
         })
 public final class Main {
     /** The status of a listing in which some file or object could not be read. */
     static final int INCOMPLETE = 3;
+
+    static final int DIFFERENT = 4;
 
     @Option(
             names = {"-h", "--help"},
@@ -55,9 +63,19 @@ public final class Main {
         System.exit(run(new FileOutputStream(FileDescriptor.out), System.err, args));
     }
 
+    @SuppressWarnings("SystemConsoleNull") // JDK 25 gives null again
+    private static boolean isTerminal() {
+        Console console = System.console();
+        return console != null && console.isTerminal();
+    }
+
     /** Runs one command line, and returns its exit status. */
     static int run(OutputStream out, OutputStream err, String... args) {
-        var output = new Output(out, err);
+        return run(out, err, Main::isTerminal, args);
+    }
+
+    static int run(OutputStream out, OutputStream err, BooleanSupplier terminal, String... args) {
+        var output = new Output(out, err, terminal);
         CommandLine commandLine = new CommandLine(new Main(output))
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -70,6 +88,8 @@ public final class Main {
         } catch (OutOfMemoryError full) {
             output.error("Out of memory (" + full.getMessage() + "). Give java more with -Xmx.");
             return ExitCode.SOFTWARE;
+        } finally {
+            output.progress().erase();
         }
     }
 

@@ -6,13 +6,19 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.HexFormat;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
 
 /** Standard output and error. Text from a file passes through here, so that it cannot steer a terminal. */
 final class Output {
     private final OutputStream out;
     private final PrintStream err;
+    private final BooleanSupplier terminal;
+    private final ProgressBar progress;
 
-    Output(OutputStream out, OutputStream err) {
+    Output(OutputStream out, OutputStream err, BooleanSupplier terminal) {
+        this.terminal = terminal;
+        this.progress = new ProgressBar(out, terminal, System::nanoTime);
         this.out = out;
         this.err = new PrintStream(err, true, UTF_8);
     }
@@ -22,11 +28,21 @@ final class Output {
         return out;
     }
 
+    boolean isTerminal() {
+        return terminal.getAsBoolean();
+    }
+
+    ProgressBar progress() {
+        return progress;
+    }
+
     void line(String text) throws IOException {
+        progress.erase();
         out.write((escape(text) + "\n").getBytes(UTF_8));
     }
 
     void error(String message) {
+        progress.erase();
         err.println("h5slab: " + escape(message));
     }
 
@@ -43,9 +59,14 @@ final class Output {
     }
 
     static String escape(String text) {
+        return escape(text, _ -> true);
+    }
+
+    /** Escapes those of the unsafe characters that are chosen. */
+    static String escape(String text, IntPredicate chosen) {
         var safe = new StringBuilder(text.length());
         text.codePoints().forEach(codePoint -> {
-            if (isUnsafe(codePoint)) {
+            if (isUnsafe(codePoint) && chosen.test(codePoint)) {
                 for (char unit : Character.toChars(codePoint)) {
                     safe.append(escape(unit));
                 }

@@ -3,12 +3,43 @@ package dev.h5slab.examples.cli;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
+import dev.h5slab.type.Datatype;
+import java.util.Arrays;
+import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Cuts a shape into boxes of bounded size which, read in turn, give its elements in row-major order. */
 final class Pieces {
+    /** Boxed values take many times their stored size. */
+    private static final long BOXED_BYTES = 1 << 18;
+    /** The size of variable-length elements is unknown until they are read. */
+    private static final long VARIABLE_ELEMENTS = 256;
+
     private Pieces() {}
+
+    /** How many elements to read as Java values at a time. */
+    static long valuesAtOnce(Datatype type) {
+        return Math.clamp(
+                BOXED_BYTES / Math.max(1, type.size()), 1, type.isViewable() ? Long.MAX_VALUE : VARIABLE_ELEMENTS);
+    }
+
+    /** Cuts a box that names every axis. */
+    static Stream<Selection> within(Selection box, long maxElements) {
+        if (box.elementCount() <= maxElements) {
+            return Stream.of(box);
+        }
+        List<Slice> outer = box.slices().orElseThrow();
+        Shape shape = Shape.of(outer.stream().mapToLong(Slice::length).toArray());
+        long[] origin = new long[outer.size()];
+        return of(shape, maxElements).map(piece -> {
+            List<Slice> inner = piece.within(shape).slices().orElseThrow();
+            Arrays.setAll(
+                    origin, axis -> outer.get(axis).start() + inner.get(axis).start());
+            return Selection.box(
+                    origin, Shape.of(inner.stream().mapToLong(Slice::length).toArray()));
+        });
+    }
 
     static Stream<Selection> of(Shape shape, long maxElements) {
         if (shape.elementCount() <= maxElements) {

@@ -1,5 +1,6 @@
 package dev.h5slab.examples.cli;
 
+import dev.h5slab.Dataset;
 import dev.h5slab.Hdf5File;
 import dev.h5slab.image.BufferedImages;
 import dev.h5slab.image.Image;
@@ -72,16 +73,29 @@ final class PngCommand implements Callable<Integer> {
     @Option(names = "--stretch", description = "Give automatic contrast to any data, and ignore a palette.")
     boolean stretch;
 
+    @Option(names = "--min", paramLabel = "V", description = "The stored value that is black. It implies --stretch.")
+    double min = Double.NEGATIVE_INFINITY;
+
+    @Option(names = "--max", paramLabel = "V", description = "The stored value that is white. It implies --stretch.")
+    double max = Double.POSITIVE_INFINITY;
+
     @Override
     public Integer call() throws IOException {
+        if (!(min < max)) {
+            throw mistake("--min must be below --max");
+        }
         try (Arena arena = Arena.ofConfined();
                 Hdf5File input = opening.open(file)) {
             if (!Opening.isUrl(file) && Files.exists(out) && Files.isSameFile(out, Path.of(file))) {
                 throw mistake("The output would replace the input, " + file);
             }
-            StoredImage stored = StoredImage.open(input.dataset(dataset));
+            Dataset source = input.dataset(dataset);
+            StoredImage stored = StoredImage.open(source.with(source.options()
+                    .withProgress((done, total) -> main.output().progress().update(dataset, done, total))));
             Selection region = region(stored);
-            Image shown = stretch ? stored.read(region, arena).stretchContrast(arena) : stored.render(region, arena);
+            Image shown = stretch || Double.isFinite(min) || Double.isFinite(max)
+                    ? stored.read(region, arena).stretchContrast(min, max, arena)
+                    : stored.render(region, arena);
             Image flat = flat(shown);
             write(flat, out);
             String which = stored.kind().rank() == 3 ? "plane " + plane(stored) + " on axis " + axis + " of " : "";

@@ -69,6 +69,24 @@ class LsTest {
     }
 
     @Test
+    void aPathAndADepthNarrowTheListing(@TempDir Path folder) {
+        Path path = folder.resolve("a.h5");
+        Hdf5File.replace(path, file -> {
+            file.write("a/b/c/d", 1);
+            file.createHardLink("z", file.node("a/b"));
+        });
+        assertThat(Run.of("ls", path, "--path", "a/b/", "--depth", 1).lines()).containsExactly(path + ":/a/b", "  c/");
+        assertThat(Run.of("dump", path, "--depth", 3).out())
+                .contains("/a/b/c\"", "/z/c/d\"")
+                .doesNotContain("/a/b/c/d");
+        assertThat(Run.of("dump", path, "--path", "/z/c/d").lines())
+                .singleElement()
+                .asString()
+                .contains("\"values\":[1]");
+        assertThat(Run.of("ls", path, "--path", "nothing").status()).isEqualTo(3);
+    }
+
+    @Test
     void namesTheMissingSourcesOfAVirtualDataset() {
         assertThat(Run.of("ls", Run.fixture("virtual-missing-source.h5")).out())
                 .containsPattern("stack .* virtual  from .*  missing \\S+\\.h5:");

@@ -48,6 +48,14 @@ class PngTest {
     }
 
     @Test
+    void minAndMaxAreStoredValues() throws IOException {
+        assertThat(samples("row", "--min", "2", "--max", "5")).containsExactly(0, 0, 0, 85, 170, 255, 255, 255);
+        assertThat(samples("floats", "--min", "-4")).containsExactly(96, 128, 255, 0);
+        assertThat(samples("floats", "--max", "-2")).containsExactly(255, 255, 255, 0);
+        assertThat(run("row", "--min", "5", "--max", "5").status()).isEqualTo(2);
+    }
+
+    @Test
     void bytesStayAsTheyAreAndOtherNumbersAreStretched() throws IOException {
         assertThat(samples("rgba")).containsExactly(0, 1, 2, 3, 4, 5, 6, 7);
         assertThat(samples("floats")).containsExactly(0, 51, 255, 0);

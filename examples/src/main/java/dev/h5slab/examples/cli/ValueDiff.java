@@ -1,0 +1,239 @@
+package dev.h5slab.examples.cli;
+
+import dev.h5slab.Contents;
+import dev.h5slab.Dataset;
+import dev.h5slab.Node;
+import dev.h5slab.Reference;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.type.ArrayType;
+import dev.h5slab.type.ComplexType;
+import dev.h5slab.type.CompoundType;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.type.FloatType;
+import dev.h5slab.view.View;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Compares the elements of two datasets or attributes of one shape, in bounded memory. NaN equals NaN. */
+final class ValueDiff {
+    private static final int SHOWN = 5;
+    private static final int LONGEST_VALUE = 200;
+    private static final long PIECE_BYTES = 16 << 20;
+
+    private final BigDecimal tolerance;
+    private final ProgressBar progress;
+    private final BiConsumer<Node, Node> unnamed;
+
+    /** Hands objects that references lead to, and no path does, to {@code unnamed}. */
+    ValueDiff(BigDecimal tolerance, ProgressBar progress, BiConsumer<Node, Node> unnamed) {
+        this.tolerance = tolerance;
+        this.progress = progress;
+        this.unnamed = unnamed;
+    }
+
+    /** Describes the first few differences. */
+    List<String> compare(Contents a, Contents b, Supplier<String> place) {
+        var found = new ArrayList<String>();
+        Shape shape = a.shape();
+        if (!(a instanceof Dataset one && b instanceof Dataset other)) {
+            compareValues(a, b, 0, shape, found);
+        } else if (isUnwritten(one) && isUnwritten(other) && !isEmpty(shape) && shape.rank() > 0) {
+            // However vast they are, each has one value.
+            Selection corner = Selection.points(new long[shape.rank()]);
+            compareValues(one.select(corner), other.select(corner), 0, shape, found);
+        } else {
+            compareDatasets(one, other, place.get(), found);
+        }
+        if (found.size() > SHOWN) {
+            found.set(SHOWN, "and more");
+        }
+        return found;
+    }
+
+    private static boolean isEmpty(Shape shape) {
+        return shape.isNull() || LongStream.of(shape.toArray()).anyMatch(length -> length == 0);
+    }
+
+    private static boolean isUnwritten(Dataset dataset) {
+        return dataset.storedBytes() == 0 && dataset.storage().layout() != Storage.Layout.VIRTUAL;
+    }
+
+    /** Equal bytes mean equal values, and spare most pieces from being turned into Java values. */
+    private void compareDatasets(Dataset a, Dataset b, String place, List<String> found) {
+        Shape shape = a.shape();
+        Datatype type = a.type().packed();
+        boolean bytesFirst = type.isViewable() && type.equals(b.type().packed());
+        long atOnce = Math.min(Pieces.valuesAtOnce(a.type()), Pieces.valuesAtOnce(b.type()));
+        long budget = bytesFirst ? Math.max(1, PIECE_BYTES / type.size()) : atOnce;
+        long done = 0;
+        try (Arena arena = Arena.ofConfined()) {
+            long room = bytesFirst ? Math.min(budget, shape.elementCount()) * type.size() : 0;
+            MemorySegment inA = arena.allocate(room);
+            MemorySegment inB = arena.allocate(room);
+            for (Iterator<Selection> pieces = Pieces.of(shape, budget).iterator();
+                    pieces.hasNext() && found.size() <= SHOWN; ) {
+                Selection piece = pieces.next().within(shape);
+                long bytes = piece.elementCount() * type.size();
+                if (bytesFirst) {
+                    a.read(piece, View.of(inA, type, piece.shape()));
+                    b.read(piece, View.of(inB, type, piece.shape()));
+                }
+                if (!bytesFirst || MemorySegment.mismatch(inA, 0, bytes, inB, 0, bytes) >= 0) {
+                    long first = done;
+                    for (Iterator<Selection> parts =
+                                    Pieces.within(piece, atOnce).iterator();
+                            parts.hasNext() && found.size() <= SHOWN; ) {
+                        Selection part = parts.next();
+                        compareValues(a.select(part), b.select(part), first, shape, found);
+                        first += part.elementCount();
+                    }
+                }
+                done += piece.elementCount();
+                progress.update(place, done, shape.elementCount());
+            }
+        }
+    }
+
+    private void compareValues(Contents a, Contents b, long first, Shape shape, List<String> found) {
+        List<@Nullable Object> inA = a.readValues();
+        List<@Nullable Object> inB = b.readValues();
+        Set<Integer> finer = tolerance.signum() == 0 ? differBeyondDouble(a, b) : Set.of();
+        for (int i = 0; i < inA.size() && found.size() <= SHOWN; i++) {
+            if (!areEqual(inA.get(i), inB.get(i))) {
+                found.add(at(first + i, shape) + shown(inA.get(i)) + " in A, " + shown(inB.get(i)) + " in B");
+            } else if (finer.contains(i)
+                    && !shown(inA.get(i)).matches(".*(NaN|-0\\.0\\b).*")
+                    && !shown(inB.get(i)).matches(".*-0\\.0\\b.*")) {
+                found.add(
+                        at(first + i, shape) + shown(inA.get(i)) + " in both, but not in the digits beyond a double's");
+            }
+        }
+    }
+
+    /** Java values round a long double. Widening it instead is exact, and drops the junk in its padding. */
+    private static Set<Integer> differBeyondDouble(Contents a, Contents b) {
+        Datatype wide = widened(a.type());
+        if (wide == null
+                || !wide.isViewable()
+                || !a.type().packed().equals(b.type().packed())) {
+            return Set.of();
+        }
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment inA = a.read(wide, arena).segment();
+            MemorySegment inB = b.read(wide, arena).segment();
+            long size = wide.size();
+            return IntStream.range(0, (int) a.shape().elementCount())
+                    .filter(i ->
+                            MemorySegment.mismatch(inA, i * size, (i + 1) * size, inB, i * size, (i + 1) * size) >= 0)
+                    .boxed()
+                    .collect(Collectors.toSet());
+        }
+    }
+
+    /** The members that are more precise than a double, as IEEE binary128, or null if there are none. */
+    private static @Nullable Datatype widened(Datatype type) {
+        return switch (type) {
+            case FloatType real
+            when real.mantissaBits() > Datatype.FLOAT64.mantissaBits() ->
+                new FloatType(16, ByteOrder.LITTLE_ENDIAN, 127, 112, 15, 0, 112, 16383, true);
+            case ComplexType complex -> widened(Datatype.complex(complex.part()));
+            case ArrayType array -> {
+                Datatype element = widened(array.element());
+                yield element == null ? null : new ArrayType(element, array.shape());
+            }
+            case CompoundType compound -> {
+                CompoundType wide = Datatype.compound();
+                for (CompoundType.Member member : compound.members()) {
+                    Datatype part = widened(member.type());
+                    wide = part == null ? wide : wide.add(member.name(), part);
+                }
+                yield wide.members().isEmpty() ? null : wide;
+            }
+            default -> null;
+        };
+    }
+
+    private static String at(long index, Shape shape) {
+        long[] position = new long[shape.rank()];
+        long rest = index;
+        for (int axis = position.length - 1; axis >= 0; axis--) {
+            position[axis] = rest % shape.length(axis);
+            rest /= shape.length(axis);
+        }
+        return position.length == 0 ? "" : "at " + Arrays.toString(position) + ", ";
+    }
+
+    private static String shown(@Nullable Object value) {
+        String text = JsonValues.json(value);
+        return text.length() <= LONGEST_VALUE ? text : text.substring(0, LONGEST_VALUE) + "...";
+    }
+
+    private boolean areEqual(@Nullable Object a, @Nullable Object b) {
+        if (a instanceof Number x && b instanceof Number y) {
+            return x.equals(y) || areClose(x, y);
+        }
+        if (a instanceof List<?> x && b instanceof List<?> y) {
+            return x.size() == y.size() && IntStream.range(0, x.size()).allMatch(i -> areEqual(x.get(i), y.get(i)));
+        }
+        if (a instanceof Map<?, ?> x && b instanceof Map<?, ?> y) {
+            return x.keySet().equals(y.keySet())
+                    && x.keySet().stream().allMatch(name -> areEqual(x.get(name), y.get(name)));
+        }
+        return (a instanceof Reference x && b instanceof Reference y) ? areAlike(x, y) : Objects.deepEquals(a, b);
+    }
+
+    private boolean areClose(Number a, Number b) {
+        BigDecimal x = exact(a);
+        BigDecimal y = exact(b);
+        if (x == null || y == null) {
+            return x == null && y == null && Double.compare(a.doubleValue(), b.doubleValue()) == 0;
+        }
+        return x.subtract(y).abs().compareTo(tolerance) <= 0;
+    }
+
+    /** Null for NaN and the infinities. */
+    private static @Nullable BigDecimal exact(Number number) {
+        return switch (number) {
+            case Long whole -> BigDecimal.valueOf(whole);
+            case BigInteger whole -> new BigDecimal(whole);
+            default -> Double.isFinite(number.doubleValue()) ? new BigDecimal(number.doubleValue()) : null;
+        };
+    }
+
+    private boolean areAlike(Reference a, Reference b) {
+        Optional<String> path = References.path(a);
+        if (!path.equals(References.path(b)) || !a.attributeName().equals(b.attributeName())) {
+            return false;
+        }
+        if (path.isEmpty()) {
+            unnamed.accept(a.node(), b.node());
+        }
+        return a.region().equals(b.region())
+                || a.region().map(ValueDiff::runs).equals(b.region().map(ValueDiff::runs));
+    }
+
+    private static List<String> runs(Selection region) {
+        var runs = new ArrayList<String>();
+        region.forEachRun((start, length) -> runs.add(Arrays.toString(start) + length));
+        return runs;
+    }
+}

@@ -1,0 +1,93 @@
+package dev.h5slab.examples.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.h5slab.Hdf5File;
+import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
+import dev.h5slab.storage.RawChunk;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.type.Datatype;
+import dev.h5slab.view.View;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CheckTest {
+    @TempDir
+    Path dir;
+
+    @Test
+    void eachFileIsSoundOrHasItsFaultsNamed() {
+        Path good = dir.resolve("good.h5");
+        Path bad = dir.resolve("bad.h5");
+        Hdf5File.replace(good, file -> {
+            file.write("text", new String[] {"a"}).attributes().set("root", file.reference());
+            file.createDataset("vast", Datatype.INT8, Shape.of(1L << 50), Storage.chunked(8))
+                    .write(Selection.of(Slice.at(1L << 40)), View.of(new byte[1]));
+        });
+        Hdf5File.replace(
+                bad,
+                file -> file.write("g/d", new int[6], Storage.chunked(2).deflate(1))
+                        .writeChunk(new long[] {4}, new RawChunk(MemorySegment.ofArray(new byte[9]), 0)));
+
+        Run run = Run.of("check", bad, good);
+        assertThat(run.status()).isEqualTo(3);
+        assertThat(run.lines()).hasSize(2).endsWith(good + ": ok");
+        assertThat(run.out()).startsWith(bad + ":/g/d: The chunk at [4] is damaged");
+    }
+
+    private static ServerSocket silentServer() throws IOException {
+        return new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+    }
+
+    @Test
+    void aReadThatDoesNotEndIsReported() throws IOException {
+        try (ServerSocket server = silentServer()) {
+            Run run = Run.of("check", "--timeout", 0.5, "http://127.0.0.1:" + server.getLocalPort() + "/a.h5");
+            assertThat(run.status()).isEqualTo(3);
+            assertThat(run.out()).contains("did not end within the time limit");
+        }
+    }
+
+    @Test
+    void aChildThatDiesIsReported() throws IOException {
+        try (ServerSocket server = silentServer()) {
+            String url = "http://127.0.0.1:" + server.getLocalPort() + "/a.h5";
+            CompletableFuture<Run> run = CompletableFuture.supplyAsync(() -> Run.of("check", url));
+            try (Socket _ = server.accept()) {
+                ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly);
+                assertThat(run.join().status()).isEqualTo(3);
+                assertThat(run.join().out()).contains("crashed the process");
+            }
+        }
+    }
+
+    @Test
+    void aProgressBarShowsOnlyOnATerminalAndOnlyForLongWork() {
+        for (boolean terminal : new boolean[] {false, true}) {
+            var out = new ByteArrayOutputStream();
+            var now = new AtomicLong();
+            var bar = new ProgressBar(out, () -> terminal, now::get);
+            bar.update("early", 1, 4);
+            now.set(Duration.ofSeconds(1).toNanos());
+            bar.update("/a\n", 2, 4);
+            bar.erase();
+
+            String line = "[" + "#".repeat(15) + " ".repeat(15) + "]  50% /a\\n";
+            assertThat(out.toString(UTF_8))
+                    .isEqualTo(terminal ? "\r" + line + "\r" + " ".repeat(line.length()) + "\r" : "");
+        }
+    }
+}
