@@ -49,7 +49,7 @@ final class HttpAnswer implements AutoCloseable {
     /** What must arrive within the time limit, so that a trickle cannot hold a reader for ever. */
     private static final long LEAST_PROGRESS = 64 << 10;
 
-    private static final int DELIVERIES_AHEAD = 16;
+    private static final int DELIVERIES_AHEAD = 32;
 
     private final HttpResponse<Flow.Publisher<List<ByteBuffer>>> response;
     private final Duration timeout;
@@ -93,7 +93,7 @@ final class HttpAnswer implements AutoCloseable {
             @Override
             public void onSubscribe(Flow.Subscription given) {
                 subscription.complete(given);
-                given.request(DELIVERIES_AHEAD);
+                given.request(2L * DELIVERIES_AHEAD);
             }
 
             @Override
@@ -140,6 +140,7 @@ final class HttpAnswer implements AutoCloseable {
     long copyBody(MemorySegment target) throws IOException, InterruptedException {
         long count = 0;
         long countAtRenewal = 0;
+        long taken = 0;
         long deadline = System.nanoTime() + timeout.toNanos();
         while (!ended) {
             Delivery next = deliveries.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
@@ -159,8 +160,9 @@ final class HttpAnswer implements AutoCloseable {
                 MemorySegment.copy(MemorySegment.ofBuffer(buffer), 0, target, count, length);
                 count += length;
             }
-            if (!ended) {
-                subscription.join().request(1);
+            // Each request wakes the client's threads.
+            if (++taken % DELIVERIES_AHEAD == 0) {
+                subscription.join().request(DELIVERIES_AHEAD);
             }
             if (count - countAtRenewal >= LEAST_PROGRESS) {
                 countAtRenewal = count;

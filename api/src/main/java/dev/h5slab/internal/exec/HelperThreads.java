@@ -12,18 +12,26 @@ import org.jspecify.annotations.Nullable;
 final class HelperThreads {
     private static final long IDLE_SECONDS = 30;
     private static final int MOST_RELAYS = 64;
-    private static final Executor OWN = own();
+    private static final ThreadPoolExecutor OWN = own();
     private static final Executor RELAYS = new ThreadPoolExecutor(
             0, MOST_RELAYS, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), daemons("h5slab-relay-"));
 
     private HelperThreads() {}
 
-    private static Executor own() {
+    private static ThreadPoolExecutor own() {
         int size = Runtime.getRuntime().availableProcessors();
         var pool = new ThreadPoolExecutor(
                 size, size, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), daemons("h5slab-worker-"));
         pool.allowCoreThreadTimeOut(true);
         return pool;
+    }
+
+    /** Adds a thread for each helper that waits for a server, which would otherwise be missed by all other files. */
+    static synchronized void resizeBy(int threads) {
+        int size = OWN.getCorePoolSize() + threads;
+        OWN.setMaximumPoolSize(Math.max(size, OWN.getCorePoolSize()));
+        OWN.setCorePoolSize(size);
+        OWN.setMaximumPoolSize(size);
     }
 
     private static ThreadFactory daemons(String prefix) {

@@ -2,7 +2,11 @@ package dev.h5slab.internal.exec;
 
 import dev.h5slab.storage.TransferOptions;
 import java.util.ArrayDeque;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -25,6 +29,8 @@ public final class Scheduler {
         }
     }
 
+    private static final long POLL_MILLIS = 50;
+
     /** The scheduler that this thread is a helper of. */
     private static final ThreadLocal<Scheduler> HELPING = new ThreadLocal<>();
 
@@ -35,6 +41,8 @@ public final class Scheduler {
     private final @Nullable Executor executor;
     private final int helpers;
     private int invited;
+    /** The scheduler for which this one was made by a helper. */
+    private @Nullable Scheduler outer;
 
     /** Takes helpers from the executor, or our own if it is null. The threads include the caller's. */
     public Scheduler(@Nullable Executor executor, int threads) {
@@ -81,10 +89,49 @@ public final class Scheduler {
         return task;
     }
 
-    /** Tells a helper that waits for long, as for a server, that an interrupted thread is waiting for it in turn. */
-    public static boolean isWaiterInterrupted() {
-        Scheduler helped = HELPING.get();
-        return helped != null && helped.interruptedWaiters.get() > 0;
+    /** Returns a scheduler of more threads, for work that mostly waits for a server. A single thread stays so. */
+    public Scheduler widened(int threads) {
+        if (helpers == 0 || threads <= helpers + 1) {
+            return this;
+        }
+        var wide = new Scheduler(executor, threads);
+        wide.outer = HELPING.get();
+        return wide;
+    }
+
+    /**
+     * Waits for something slow, such as a server. A helper has another take its place meanwhile, and gives up once an
+     * interrupted thread is waiting for it in turn.
+     *
+     * @throws InterruptedException if this thread was interrupted, whose status then stays set, or that one
+     */
+    public static <T> T awaitSlow(Future<T> result) throws InterruptedException, ExecutionException {
+        Scheduler helped = result.isDone() ? null : HELPING.get();
+        int standIns = helped != null && helped.executor == null ? 1 : 0;
+        if (standIns > 0) {
+            HelperThreads.resizeBy(standIns);
+        }
+        try {
+            while (helped == null || !helped.hasInterruptedWaiter()) {
+                try {
+                    return result.get(helped == null ? Long.MAX_VALUE : POLL_MILLIS, TimeUnit.MILLISECONDS);
+                } catch (TimeoutException running) {
+                    // It is time to look at the waiter again.
+                } catch (InterruptedException interrupt) {
+                    Thread.currentThread().interrupt();
+                    throw interrupt;
+                }
+            }
+            throw new InterruptedException();
+        } finally {
+            if (standIns > 0) {
+                HelperThreads.resizeBy(-standIns);
+            }
+        }
+    }
+
+    private boolean hasInterruptedWaiter() {
+        return interruptedWaiters.get() > 0 || (outer != null && outer.hasInterruptedWaiter());
     }
 
     private void help() {

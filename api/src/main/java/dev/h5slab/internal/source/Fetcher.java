@@ -18,7 +18,6 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 
 /**
  * The threads that call the sources of one open file. Their number bounds its connections, and since the caller only
@@ -26,8 +25,6 @@ import java.util.concurrent.TimeoutException;
  */
 final class Fetcher {
     private static final long IDLE_SECONDS = 5;
-    /** How often a helper looks whether the thread that it works for was interrupted. */
-    private static final long POLL_MILLIS = 50;
 
     private final ThreadPoolExecutor threads;
     private final Set<FutureTask<?>> unfinished = ConcurrentHashMap.newKeySet();
@@ -64,18 +61,10 @@ final class Fetcher {
     static <T> T await(Future<T> task, String fileName) {
         Library.checkNotHeld();
         try {
-            while (true) {
-                try {
-                    return task.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
-                } catch (TimeoutException running) {
-                    if (Scheduler.isWaiterInterrupted()) {
-                        throw interrupted(fileName);
-                    }
-                }
-            }
+            return Scheduler.awaitSlow(task);
         } catch (InterruptedException interrupt) {
-            Thread.currentThread().interrupt();
-            throw interrupted(fileName);
+            throw new Hdf5Exception(Kind.INTERRUPTED, "Interrupted while waiting for the file's bytes")
+                    .at(fileName, null);
         } catch (CancellationException closed) {
             throw new IllegalStateException("The file " + fileName + " is closed", closed);
         } catch (ExecutionException failed) {
@@ -84,10 +73,6 @@ final class Fetcher {
             }
             throw failure(Kind.IO, failed.getCause() instanceof Exception cause ? cause : failed, fileName);
         }
-    }
-
-    private static Hdf5Exception interrupted(String fileName) {
-        return new Hdf5Exception(Kind.INTERRUPTED, "Interrupted while waiting for the file's bytes").at(fileName, null);
     }
 
     static Hdf5Exception failure(Kind kind, Exception cause, String fileName) {

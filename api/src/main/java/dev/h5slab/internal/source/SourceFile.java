@@ -152,8 +152,9 @@ public final class SourceFile implements FileDriver.Bytes {
         if (copyIfAtHand(position, target)) {
             return;
         }
-        for (long done = 0; done < target.byteSize(); done += sources.readAheadBytes()) {
-            var part = new Place(position + done, Math.min(sources.readAheadBytes(), target.byteSize() - done));
+        long step = Math.max(LARGEST_REQUEST, sources.readAheadBytes());
+        for (long done = 0; done < target.byteSize(); done += step) {
+            var part = new Place(position + done, Math.min(step, target.byteSize() - done));
             try (Pending pending = fetch(List.of(part)).getFirst()) {
                 target.asSlice(done).copyFrom(pending.await());
             }

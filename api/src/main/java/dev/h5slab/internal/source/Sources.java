@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A source that the user opened and the siblings reached from it, which share a cache and connections. Thread-safe. */
@@ -42,6 +43,7 @@ public final class Sources {
     private final Map<String, Optional<SourceFile>> siblings = new ConcurrentHashMap<>();
 
     private final Map<SourceFile, Lease> open = new LinkedHashMap<>(16, 0.75f, true);
+    private final AtomicInteger transfers = new AtomicInteger();
     private boolean closed;
 
     /** Takes over the source, and calls nothing of it that may wait. */
@@ -65,9 +67,19 @@ public final class Sources {
         return connections;
     }
 
-    /** How much raw data one transfer should have on its way: enough that no connection waits for the decoders. */
+    /** One transfer's share of the raw data that may be on its way, which keeps each connection from waiting. */
     public long readAheadBytes() {
-        return 2L * connections * SourceFile.LARGEST_REQUEST;
+        return Math.ceilDiv(2L * connections * SourceFile.LARGEST_REQUEST, Math.max(1, transfers.get()));
+    }
+
+    /** Runs a transfer that takes a share. */
+    public void share(Runnable transfer) {
+        transfers.incrementAndGet();
+        try {
+            transfer.run();
+        } finally {
+            transfers.decrementAndGet();
+        }
     }
 
     /** Asks the user's source for its size. */
@@ -91,13 +103,22 @@ public final class Sources {
         return known.orElse(null);
     }
 
-    /** Makes {@link #lookFor} ask again for the files that did not exist. */
+    /** Makes {@link #find} ask again for the files that did not exist. */
     public void forgetMissing() {
         siblings.values().removeIf(Optional::isEmpty);
     }
 
     /** Opens siblings, all at once and without the library's lock, so that they are known. */
-    public void lookFor(List<String> paths) {
+    void lookFor(List<String> paths) {
+        lookFor(paths, false);
+    }
+
+    /** As {@link #lookFor}, for files that may not be needed. A failure comes again when one is. */
+    public void lookAhead(List<String> paths) {
+        lookFor(paths, true);
+    }
+
+    private void lookFor(List<String> paths, boolean ahead) {
         var openings = new LinkedHashMap<String, Future<SourceFile>>();
         try {
             for (String path : paths) {
@@ -109,10 +130,11 @@ public final class Sources {
                 try {
                     awaitOpening(opening, path);
                 } catch (Hdf5Exception failure) {
-                    if (failure.kind() != Kind.NOT_FOUND) {
+                    if (failure.kind() == Kind.NOT_FOUND) {
+                        siblings.putIfAbsent(path, Optional.empty());
+                    } else if (!ahead || failure.kind() == Kind.INTERRUPTED) {
                         throw failure;
                     }
-                    siblings.putIfAbsent(path, Optional.empty());
                 }
             });
         } finally {

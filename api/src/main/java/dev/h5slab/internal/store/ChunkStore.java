@@ -40,8 +40,7 @@ public final class ChunkStore implements ChunkSink {
     private static final long CHEAPER_THAN_REOPENING = 128 << 10;
 
     private static final int MOST_MISSES = 256;
-    /** A node of an index covers dozens of chunks, and each call that fails costs time. */
-    private static final int SKIPPED_IN_A_MISSING_NODE = 15;
+    private static final int MOST_SKIPPED = 15;
 
     final StoredDataset dataset;
     private final ObjectHandle handle;
@@ -133,6 +132,7 @@ public final class ChunkStore implements ChunkSink {
                 : handle.use(object -> {
                     int before = found.size();
                     var misses = new HashMap<Long, Miss>();
+                    int repeats = 0;
                     for (int index = before; index < origins.size() && misses.size() < MOST_MISSES; index++) {
                         try {
                             Stored stored = place(object, origins.get(index));
@@ -140,7 +140,9 @@ public final class ChunkStore implements ChunkSink {
                                 found.add(stored);
                             }
                         } catch (Miss miss) {
-                            index += misses.put(miss.position(), miss) == null ? 0 : SKIPPED_IN_A_MISSING_NODE;
+                            // A call that fails is slow, so the longer one node keeps missing, the more are skipped.
+                            repeats = misses.put(miss.position(), miss) == null ? 0 : repeats + 1;
+                            index += Math.min(repeats / 4, MOST_SKIPPED);
                         } catch (Hdf5Exception failure) {
                             if (misses.isEmpty()) {
                                 throw failure;

@@ -111,11 +111,15 @@ public final class ReadAhead {
 
     /** Hands over all pieces, in their order. */
     public void forEachRound(Iterator<List<Region>> pieces, Consumer<Iterator<List<Region>>> rounds) {
-        long window = file.sources().readAheadBytes();
+        file.sources().share(() -> run(pieces, rounds));
+    }
+
+    private void run(Iterator<List<Region>> pieces, Consumer<Iterator<List<Region>>> rounds) {
         try {
-            while (start(pieces, window)) {
+            while (start(pieces)) {
+                long window = file.sources().readAheadBytes();
                 var ready = new ArrayList<List<Region>>();
-                for (long taken = 0; !underWay.isEmpty() && taken < window / 4; ) {
+                for (long taken = 0; !underWay.isEmpty() && taken <= window / 4; ) {
                     Arrival next = underWay.getFirst();
                     if (next.pending != null) {
                         if (!ready.isEmpty() && !next.pending.hasArrived()) {
@@ -138,7 +142,8 @@ public final class ReadAhead {
     }
 
     /** Fills the window once a good part of it is free, so that neighbours start together and can be joined. */
-    private boolean start(Iterator<List<Region>> pieces, long window) {
+    private boolean start(Iterator<List<Region>> pieces) {
+        long window = file.sources().readAheadBytes();
         while (bytesUnderWay <= window * 3 / 4 && underWay.size() <= MOST_UNDER_WAY - LOCATED_AT_ONCE) {
             if (located.isEmpty() && !locate(pieces)) {
                 break;

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the sources of a virtual dataset. libhdf5 is never let to open one, since it takes any failure for fill. */
@@ -51,9 +52,20 @@ public final class VirtualSources {
 
     /** Asks the sources of unlimited mappings how long they are. */
     VirtualLayout layout(DatasetInfo declared) {
-        LayoutBuilder.Sources shapes = (file, path) -> {
-            StoredDataset source = find(file, path, false);
-            return source == null ? null : source.info(chain).shape();
+        var shapes = new LayoutBuilder.Sources() {
+            @Override
+            public @Nullable Shape shapeOf(String file, String path) {
+                StoredDataset source = find(file, path, false);
+                return source == null ? null : source.info(chain).shape();
+            }
+
+            @Override
+            public void expect(Stream<String> files) {
+                OpenFile own = virtual.handle().file();
+                if (own.source() != null) {
+                    own.origin().expect(files.filter(file -> !file.equals(".")).toList());
+                }
+            }
         };
         int gap = virtual.handle().file().options().sourceGap();
         return new LayoutBuilder(shapes, gap, virtual.state.lastLayout)

@@ -6,8 +6,11 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.MisfitException;
 import dev.h5slab.internal.convert.Projection;
 import dev.h5slab.internal.exec.ParallelLoop;
+import dev.h5slab.internal.exec.Scheduler;
+import dev.h5slab.internal.file.OpenFile;
 import dev.h5slab.internal.grid.Grid;
 import dev.h5slab.internal.grid.Region;
+import dev.h5slab.internal.source.SourceFile;
 import dev.h5slab.internal.store.DatasetInfo;
 import dev.h5slab.internal.store.References;
 import dev.h5slab.internal.store.StoredDataset;
@@ -145,9 +148,16 @@ final class VirtualRoute implements TransferRoute {
             return;
         }
         // Where mappings overlap the later one shows, and two may also write to the same elements of a source.
-        boolean parallel = !request.writing && request.bytes() >= PARALLEL_BYTES && layout.areDisjoint(parts);
-        int threads = parallel ? Math.min(parts.size(), request.options.parallelism()) : 1;
-        ParallelLoop.run(forParts.scheduler(), threads, false, parts.iterator(), () -> part -> {
+        OpenFile file = request.dataset.handle().file();
+        SourceFile bytes = file.source();
+        boolean remote = bytes != null && bytes.segment() == null;
+        boolean parallel =
+                !request.writing && (remote || request.bytes() >= PARALLEL_BYTES) && layout.areDisjoint(parts);
+        Scheduler scheduler =
+                remote ? forParts.scheduler().widened(file.options().connections()) : forParts.scheduler();
+        int threads =
+                parallel ? Math.min(parts.size(), remote ? scheduler.helpers() + 1 : request.options.parallelism()) : 1;
+        ParallelLoop.run(scheduler, threads, false, parts.iterator(), () -> part -> {
             if (part.mapping() != parts.getFirst().mapping()) {
                 transfer.progress.checkNotInterrupted();
             }

@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +23,12 @@ public final class LayoutBuilder {
         /** Returns null if there is no such dataset. */
         @Nullable
         Shape shapeOf(String file, String path);
+
+        /** Hears of files that may be asked about next. */
+        default void expect(Stream<String> files) {}
     }
+
+    private static final int EXPECTED_AT_ONCE = 16;
 
     private final Sources sources;
     private final int gap;
@@ -61,6 +68,11 @@ public final class LayoutBuilder {
         for (int i = 0; i < targets.length; i++) {
             VirtualSource mapping = declared.get(i);
             int axis = unlimitedAxis(mapping.target());
+            if (i % EXPECTED_AT_ONCE == 0) {
+                sources.expect(declared.subList(i, Math.min(i + EXPECTED_AT_ONCE, targets.length)).stream()
+                        .filter(next -> unlimitedAxis(next.target()) >= 0)
+                        .map(next -> SourceName.expand(next.file(), 0)));
+            }
             if (axis >= 0) {
                 available[i] = available(mapping, axis);
                 unlimited[axis] = true;
@@ -113,6 +125,10 @@ public final class LayoutBuilder {
         if (SourceName.isSeries(mapping)) {
             long blocks = seriesLengths.getOrDefault(mapping, 0L);
             for (long block = blocks; block <= blocks + gap; block++) {
+                if (block % EXPECTED_AT_ONCE == 1) {
+                    sources.expect(LongStream.range(block, block + EXPECTED_AT_ONCE)
+                            .mapToObj(next -> SourceName.expand(mapping.file(), next)));
+                }
                 blocks = shapeOf(mapping, block) != null ? block + 1 : blocks;
             }
             seriesLengths.put(mapping, blocks);

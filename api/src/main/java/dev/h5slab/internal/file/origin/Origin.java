@@ -52,6 +52,9 @@ public interface Origin {
     @Nullable
     Found find(String storedName, Referrer referrer);
 
+    /** Hears of files that will soon be looked for, which a remote file can open many at once. Needs no lock. */
+    default void expect(List<String> storedNames) {}
+
     /** The folder in which libhdf5 is to look for the files of external storage. */
     String externalFolder();
 

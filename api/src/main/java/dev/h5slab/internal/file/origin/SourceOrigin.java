@@ -8,6 +8,7 @@ import dev.h5slab.internal.file.disk.FileStamp;
 import dev.h5slab.internal.lib.FileDriver;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.lib.Id;
+import dev.h5slab.internal.lib.Library;
 import dev.h5slab.internal.source.SourceFile;
 import dev.h5slab.storage.FileOptions;
 import dev.h5slab.storage.Storage;
@@ -54,13 +55,28 @@ public record SourceOrigin(SourceFile source, int allowedParents) implements Ori
         return file == null ? null : new Found(new SourceOrigin(file, allowedParents), FileStamp.constant(file));
     }
 
+    @Override
+    public void expect(List<String> storedNames) {
+        var paths = new ArrayList<String>();
+        for (String name : storedNames) {
+            try {
+                paths.add(pathOf(name));
+            } catch (Hdf5Exception outOfReach) {
+                // That is reported if the file is really needed.
+            }
+        }
+        if (Library.holdCount() == 0) {
+            source.sources().lookAhead(paths);
+        }
+    }
+
     /** Returns null if the file does not exist. */
     public @Nullable SourceFile sibling(String storedName) {
         return source.sources().find(pathOf(storedName));
     }
 
     /** The path from the folder of the user's source. Either kind of slash parts it, since a server may take both. */
-    String pathOf(String storedName) {
+    private String pathOf(String storedName) {
         if (URL.matcher(storedName).lookingAt() || !UTF_8.newEncoder().canEncode(storedName)) {
             throw new Hdf5Exception(Kind.FORBIDDEN, "The file points to a URL or to a name that is not UTF-8");
         }
