@@ -10,8 +10,10 @@ import sys
 import time
 import zlib
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
+from typing import BinaryIO
 
 try:
     import h5py
@@ -206,6 +208,49 @@ def text_write(job: SimpleNamespace) -> tuple[Callable[[], None], Callable[[None
     return run, lambda _: summarise(read_back())
 
 
+def opener(job: SimpleNamespace) -> Callable[[], BinaryIO]:
+    """Returns a function that opens the served file with an empty cache, under a path that no other run has."""
+    if not (find_spec("fsspec") and find_spec("aiohttp")):
+        print("absent: this Python lacks fsspec or aiohttp")
+        sys.exit(0)
+    import fsspec
+
+    system = fsspec.filesystem("http")
+    return lambda: system.open(
+        f"{job.server}/{time.monotonic_ns()}", cache_type=job.cache_type, block_size=int(job.block_size)
+    )
+
+
+def remote_read(job: SimpleNamespace) -> tuple[Callable[[], None], Callable[[None], str]]:
+    origin = np.loadtxt(job.origins, "i8", delimiter=",").tolist()
+    (memory,), shape, _ = allocate(job)
+    fetch = opener(job)
+
+    def run() -> None:
+        with fetch() as stream, h5py.File(stream) as file:
+            file[DATASET].read_direct(memory, tuple(slice(o, o + n) for o, n in zip(origin, shape)))
+
+    return run, lambda _: digest(memory)
+
+
+def remote_list(job: SimpleNamespace) -> tuple[Callable[[], list[bytes]], Callable[[list[bytes]], str]]:
+    fetch = opener(job)
+
+    def run() -> list[bytes]:
+        found: list[bytes] = []
+
+        def visit(path: bytes, info: h5py.h5o.ObjInfo) -> None:
+            if info.type == h5py.h5o.TYPE_DATASET:
+                found.append(b"/" + path)
+
+        # The low-level visit opens no object, and is faster than visititems.
+        with fetch() as stream, h5py.File(stream) as file:
+            h5py.h5o.visit(file.id, visit, info=True)
+        return found
+
+    return run, lambda found: digest(np.frombuffer(b"\n".join(sorted(found)), "u1"))
+
+
 def repeat(operation, seconds, output):
     """Runs the operation at least once. Returns its times and its last result."""
     times, end = [], time.perf_counter() + seconds
@@ -228,6 +273,7 @@ def main(verb, *arguments):
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 10_240), most))
     job = SimpleNamespace(**dict(argument.split("=", 1) for argument in arguments))
     verbs = (read, points, write, append, records, find, small_files, where, text_read, text_write)
+    verbs += (remote_read, remote_list)
     prepare = {each.__name__: each for each in verbs}[verb]
     operation, summarise = prepare(job)
     output = Path(job.file) if prepare in (write, append, text_write) else None

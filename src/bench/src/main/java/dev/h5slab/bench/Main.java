@@ -8,6 +8,7 @@ import dev.h5slab.bench.report.Chart;
 import dev.h5slab.bench.report.Line;
 import dev.h5slab.bench.report.Measure;
 import dev.h5slab.bench.report.Report;
+import dev.h5slab.bench.task.RemoteRead;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
 /** Runs what the command line names. It fails if a contender does or two results differ, never for being slow. */
@@ -135,9 +137,26 @@ public final class Main {
     }
 
     private void compare(Workload workload) throws IOException, InterruptedException {
-        boolean cold = workload.group() == Workload.Group.FIRST;
         timer.prepare(workload);
+        try (SlowStore store =
+                workload.job() instanceof RemoteRead remote ? new SlowStore(remote.file(), remote.address()) : null) {
+            compare(workload, store);
+        }
+    }
+
+    private void addTraffic(Workload workload, String contender, Outcome outcome, @Nullable SlowStore store) {
+        if (store != null && outcome.isTimed()) {
+            SlowStore.Traffic traffic = store.lastRun();
+            String what = " `" + workload.name() + "` by " + contender;
+            report.add(new Measure(workload.name(), "Requests for" + what, traffic.requests(), "requests", ""));
+            report.add(new Measure(workload.name(), "Fetched for" + what, traffic.bytes() / 1e6, "MB", ""));
+        }
+    }
+
+    private void compare(Workload workload, @Nullable SlowStore store) throws IOException, InterruptedException {
+        boolean cold = workload.group() == Workload.Group.FIRST;
         Outcome h5slab = cold ? coldTimer.h5slab(workload) : timer.h5slab(workload);
+        addTraffic(workload, Timed.H5SLAB, h5slab, store);
         if (workload.name().equals(Workloads.LAUNCH)) {
             report.add(new Measure(
                     workload.name(),
@@ -154,6 +173,7 @@ public final class Main {
         for (Peer peer : settings.peersOf(workload)) {
             Outcome outcome =
                     (cold ? coldTimer.peer(workload, peer) : timer.peer(workload, peer)).checkedAgainst(h5slab);
+            addTraffic(workload, peer.label(), outcome, store);
             String note = outcome.isTimed() ? "" : outcome.text();
             report.add(new Line(workload.name(), peer.label(), outcome.millis(), h5slab.millis(), note));
             boolean compresses = workload.job() instanceof Job.Write write && write.codec() != Codec.NONE;

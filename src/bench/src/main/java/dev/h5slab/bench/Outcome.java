@@ -15,6 +15,9 @@ record Outcome(double millis, String text, long fileBytes) {
 
     /** Reads the line of a process that timed itself: the milliseconds, a tab and the digest. */
     static Outcome parse(String line) {
+        if (line.startsWith("absent: ")) {
+            return without(line);
+        }
         String[] printed = line.split("\t", 2);
         return new Outcome(Double.parseDouble(printed[0]), printed[1], 0);
     }

@@ -26,6 +26,7 @@ import dev.h5slab.bench.job.Region;
 import dev.h5slab.bench.job.Sources;
 import dev.h5slab.bench.job.Workload;
 import dev.h5slab.bench.job.Workload.Group;
+import dev.h5slab.bench.task.RemoteRead;
 import dev.h5slab.bench.task.SmallFiles;
 import dev.h5slab.bench.task.TextRows;
 import dev.h5slab.bench.task.VirtualRead;
@@ -64,6 +65,7 @@ public final class Workloads {
         addMain();
         addFirstCalls();
         addVirtual();
+        addRemote();
         addTables();
         addFiltered();
         addUnfiltered();
@@ -194,6 +196,20 @@ public final class Workloads {
                 Peer.H5PY,
                 1,
                 singles);
+    }
+
+    private void addRemote() {
+        Read whole = (Read) named("gzip-read").job();
+        var series =
+                new Read(whole.input(), List.of(new long[] {0, 1000, 1000}), 1, Region.dense(UINT16, frames, 16, 16));
+        remote("remote-read", "Open, and read the gzip frames whole", 3, whole, "background", 32);
+        remote("remote-series", "Open, and read 16 x 16 pixels of each frame", 3, series, "none", 1);
+        remote("remote-list", "Open, and list every dataset", 1.5, named("find").job(), "blockcache", 8);
+    }
+
+    private void remote(String name, String description, double target, Job job, String cache, int blockMiB) {
+        var task = new RemoteRead(job, work.resolve("server.url"), cache, blockMiB);
+        add(name, Group.REMOTE, description, Peer.H5PY, target, task);
     }
 
     private void addTables() {

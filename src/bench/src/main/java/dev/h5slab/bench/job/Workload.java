@@ -10,6 +10,7 @@ public record Workload(String name, Group group, String description, Peer peer, 
         MAIN("Warm"),
         FIRST("The first call"),
         VIRTUAL("Virtual datasets"),
+        REMOTE("Files on a slow server"),
         TABLES("Tables"),
         GENERAL("Other shapes of data"),
         GROWTH("Ten times the data");
