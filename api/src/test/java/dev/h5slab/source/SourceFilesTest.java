@@ -297,7 +297,7 @@ class SourceFilesTest {
     }
 
     @Test
-    void theFileIsReadOnlyAndLendsNoId() {
+    void theFileIsReadOnlyAndCanBeCopiedToALocalOne() {
         try (Hdf5File file = Hdf5File.open(ByteSource.of(scattered), NO_CACHE);
                 Hdf5File local = Hdf5File.createInMemory()) {
             assertFails(Kind.READ_ONLY, () -> file.createGroup("new"));
@@ -306,6 +306,9 @@ class SourceFilesTest {
                     .isInstanceOf(IllegalStateException.class);
             assertThat(file.location()).isEmpty();
             file.dataset("soft").refresh();
+            local.copy(file, "copy");
+            assertThat(local.dataset("copy/5/text").readStrings()[0]).isEqualTo("größer");
+            assertThat(local.dataset("copy/3/scaled").readInts()).endsWith(48, 49);
             try (Arena arena = Arena.ofConfined();
                     Hdf5File image = Hdf5File.openInMemory(file.toBytes(arena))) {
                 assertThat(image.dataset("2/deflated").readInts()).endsWith(48, 49);

@@ -2,7 +2,9 @@ package dev.h5slab.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.h5slab.Hdf5;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.net.URLClassLoader;
@@ -70,6 +72,7 @@ class ManualTest {
         URLClassLoader loader = snippets.compile();
         return names.stream()
                 .map(name -> DynamicTest.dynamicTest(name, () -> {
+                    assumeFalse(name.equals("remote_md") && Hdf5.version().matches("1\\.1[0-3]\\..*"));
                     Path empty = Files.createDirectory(dir.resolve(name));
                     try (Arena arena = Arena.ofConfined()) {
                         assertThatCode(() -> loader.loadClass(name)
