@@ -26,7 +26,7 @@ public final class Scratch implements AutoCloseable {
         BLOCK,
         /** One compressed block, before it is known to be worth keeping. */
         TRIAL,
-        /** One compressed block, before translation to another format. */
+        /** One compressed block, before translation to another format, or made only to learn its size. */
         DRAFT;
 
         public Slot other() {
