@@ -77,7 +77,7 @@ public final class Kernel implements Operation {
     @Override
     public boolean run(
             MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count) {
-        if (tiledWork < WORTH_LEAVING_TILES && tiles.suits(src, srcStride, dst, dstStride, count)) {
+        if (tiledWork < WORTH_LEAVING_TILES && tiles.suits(srcStride, dst, dstStride, count)) {
             tiledWork += (long) count * tiles.wordsPerElement() + TILE_CALL_WORK;
             return tiles.run(src, srcAt, (int) srcStride, dst, dstAt, (int) dstStride, count);
         }

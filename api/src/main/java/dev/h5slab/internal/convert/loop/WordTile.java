@@ -1,31 +1,41 @@
 package dev.h5slab.internal.convert.loop;
 
-import java.lang.foreign.Arena;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One value of each of some elements, as words. Cells have 1, 2, 4 or 8 bytes, and buffers are direct and
- * little-endian.
+ * A copy of some source elements, and one value of each as a word. For little-endian machines.
  *
- * <p>Each loop has a method of its own, which the JIT compiles in a few milliseconds: an access to a buffer is a far
- * shorter chain of calls than one to a segment.
+ * <p>Until the JIT's last tier has run, each access to a segment is a long chain of calls, while arrays and bulk copies
+ * are cheap. Each loop has a method of its own, which that tier compiles in a few milliseconds.
  */
 final class WordTile implements AutoCloseable {
-    static final int MOST_WORDS = 2048;
-
-    /** The most that the elements should take, to stay in the cache from one of their values to the next. */
-    static final int BYTES = 32768;
+    private static final int BYTES = 16384;
+    private static final int MOST_VALUES = 2048;
 
     /** By thread id, and made on first use. A race only makes one twice. */
     private static final @Nullable WordTile[] SHARED = new WordTile[64];
 
     private final AtomicInteger users = new AtomicInteger();
-    private final long[] words = new long[MOST_WORDS];
-    private @Nullable MemorySegment staging;
+
+    // The loops reach one word past the end of each.
+    private final long[] elements = new long[BYTES / Long.BYTES + 1];
+    private final long[] words = new long[MOST_VALUES + 1];
+    private final int[] ints = new int[MOST_VALUES];
+    private final short[] shorts = new short[MOST_VALUES];
+    private final MemorySegment intBytes = MemorySegment.ofArray(ints);
+    private final MemorySegment shortBytes = MemorySegment.ofArray(shorts);
+    private final MemorySegment elementBytes = MemorySegment.ofArray(elements);
+    private final MemorySegment wordBytes = MemorySegment.ofArray(words);
+
     private int count;
+    private int firstAt;
+    private int srcStride;
 
     static WordTile take() {
         int slot = (int) (Thread.currentThread().threadId() % SHARED.length);
@@ -43,31 +53,38 @@ final class WordTile implements AutoCloseable {
         users.set(0);
     }
 
-    /** Native memory for a copy of the source's elements. */
-    MemorySegment source(long bytes) {
-        return staging().asSlice(0, bytes);
+    /** How many elements fit. */
+    static int height(int stride, int extent) {
+        return stride == 0 ? MOST_VALUES : Math.min(MOST_VALUES, (BYTES - extent) / Math.abs(stride) + 1);
     }
 
-    /** Native memory in which to make the target's elements. */
-    MemorySegment target(long bytes) {
-        return staging().asSlice(BYTES, bytes);
-    }
-
-    private MemorySegment staging() {
-        if (staging == null) {
-            staging = Arena.ofAuto().allocate(2L * BYTES);
-        }
-        return staging;
-    }
-
-    void load(ByteBuffer in, int first, int stride, int count, Cell cell) {
+    /** Copies in elements of {@code extent} bytes, with what lies between them. */
+    void read(MemorySegment src, long at, int stride, int extent, int count) {
+        int span = Math.abs(stride) * (count - 1);
         this.count = count;
-        switch (cell.size()) {
-            case Long.BYTES -> gatherLongs(in, first, stride, words, count);
-            case Integer.BYTES -> gatherInts(in, first, stride, words, count);
-            case Short.BYTES -> gatherShorts(in, first, stride, words, count);
-            default -> gatherBytes(in, first, stride, words, count);
+        srcStride = stride;
+        firstAt = stride < 0 ? span : 0;
+        MemorySegment.copy(src, JAVA_BYTE, at - firstAt, elementBytes, JAVA_BYTE, 0, span + extent);
+    }
+
+    static boolean canGather(int size, int stride) {
+        return size == Integer.BYTES || (size == Short.BYTES && stride % Short.BYTES == 0);
+    }
+
+    /** Stores the cells that start the elements side by side and unchanged, in one loop. See {@link #canGather}. */
+    void gather(int size, MemorySegment dst, long at) {
+        if (size == Short.BYTES) {
+            extractShorts(elements, firstAt, srcStride, shorts, count);
+        } else {
+            extractInts(elements, firstAt, srcStride, ints, count);
         }
+        MemorySegment.copy(
+                size == Short.BYTES ? shortBytes : intBytes, JAVA_BYTE, 0, dst, JAVA_BYTE, at, (long) size * count);
+    }
+
+    /** Makes a word of the cell at this offset in each element. */
+    void load(int offset, Cell cell) {
+        extract(elements, firstAt + offset, srcStride, mask(cell.size()), words, count);
         if (cell.bigEndian()) {
             reverse(words, count, cell.size());
         }
@@ -78,15 +95,64 @@ final class WordTile implements AutoCloseable {
         return converter instanceof WordConverter.Same || convert(converter, words, count);
     }
 
-    void store(ByteBuffer out, int first, int stride, Cell cell) {
+    /** Stores the words. The target must be native, unless its cells are side by side or all in one place. */
+    void store(MemorySegment dst, long at, int stride, Cell cell) {
+        int size = cell.size();
         if (cell.bigEndian()) {
-            reverse(words, count, cell.size());
+            reverse(words, count, size);
         }
-        switch (cell.size()) {
-            case Long.BYTES -> scatterLongs(out, first, stride, words, count);
-            case Integer.BYTES -> scatterInts(out, first, stride, words, count);
-            case Short.BYTES -> scatterShorts(out, first, stride, words, count);
-            default -> scatterBytes(out, first, stride, words, count);
+        if (stride == 0) {
+            MemorySegment.copy(wordBytes, JAVA_BYTE, (count - 1L) * Long.BYTES, dst, JAVA_BYTE, at, size);
+        } else if (stride == size) {
+            if (size < Long.BYTES) {
+                pack(words, count, Byte.SIZE * size, mask(size));
+            }
+            MemorySegment.copy(wordBytes, JAVA_BYTE, 0, dst, JAVA_BYTE, at, (long) size * count);
+        } else {
+            int span = Math.abs(stride) * (count - 1);
+            int first = stride < 0 ? span : 0;
+            ByteBuffer out = dst.asSlice(at - first, span + size).asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
+            // An odd size takes two stores that overlap.
+            int part = Integer.highestOneBit(size);
+            scatter(part, 0, out, first, stride);
+            if (part < size) {
+                scatter(part, Byte.SIZE * (size - part), out, first + size - part, stride);
+            }
+        }
+    }
+
+    private void scatter(int size, int shift, ByteBuffer out, int first, int stride) {
+        switch (size) {
+            case Long.BYTES -> scatterLongs(words, count, out, first, stride);
+            case Integer.BYTES -> scatterInts(words, count, shift, out, first, stride);
+            case Short.BYTES -> scatterShorts(words, count, shift, out, first, stride);
+            default -> scatterBytes(words, count, out, first, stride);
+        }
+    }
+
+    private static long mask(int size) {
+        return -1L >>> (Long.SIZE - Byte.SIZE * size);
+    }
+
+    /** Shifts count modulo 64, and the second word's is in two steps since it may be all 64. */
+    private static void extract(long[] elements, int first, int stride, long mask, long[] words, int count) {
+        for (int i = 0, at = first; i < count; i++, at += stride) {
+            int shift = at * Byte.SIZE;
+            words[i] = (elements[at >>> 3] >>> shift | elements[(at >>> 3) + 1] << 1 << ~shift) & mask;
+        }
+    }
+
+    private static void extractInts(long[] elements, int first, int stride, int[] ints, int count) {
+        for (int i = 0, at = first; i < count; i++, at += stride) {
+            int shift = at * Byte.SIZE;
+            ints[i] = (int) (elements[at >>> 3] >>> shift | elements[(at >>> 3) + 1] << 1 << ~shift);
+        }
+    }
+
+    /** The stride is even, so that no value lies across two words. */
+    private static void extractShorts(long[] elements, int first, int stride, short[] shorts, int count) {
+        for (int i = 0, at = first; i < count; i++, at += stride) {
+            shorts[i] = (short) (elements[at >>> 3] >>> (at * Byte.SIZE));
         }
     }
 
@@ -106,49 +172,43 @@ final class WordTile implements AutoCloseable {
         return true;
     }
 
-    private static void gatherLongs(ByteBuffer in, int first, int stride, long[] words, int count) {
-        for (int i = 0, at = first; i < count; i++, at += stride) {
-            words[i] = in.getLong(at);
+    /** Puts the low bits of the words side by side, in place. */
+    private static void pack(long[] words, int count, int bits, long mask) {
+        long pending = 0;
+        int filled = 0;
+        int next = 0;
+        for (int i = 0; i < count; i++) {
+            long value = words[i] & mask;
+            pending |= value << filled;
+            filled += bits;
+            if (filled >= Long.SIZE) {
+                words[next++] = pending;
+                filled -= Long.SIZE;
+                pending = value >>> (bits - filled);
+            }
         }
+        words[next] = pending;
     }
 
-    private static void gatherInts(ByteBuffer in, int first, int stride, long[] words, int count) {
-        for (int i = 0, at = first; i < count; i++, at += stride) {
-            words[i] = in.getInt(at) & 0xFFFF_FFFFL;
-        }
-    }
-
-    private static void gatherShorts(ByteBuffer in, int first, int stride, long[] words, int count) {
-        for (int i = 0, at = first; i < count; i++, at += stride) {
-            words[i] = in.getShort(at) & 0xFFFFL;
-        }
-    }
-
-    private static void gatherBytes(ByteBuffer in, int first, int stride, long[] words, int count) {
-        for (int i = 0, at = first; i < count; i++, at += stride) {
-            words[i] = in.get(at) & 0xFFL;
-        }
-    }
-
-    private static void scatterLongs(ByteBuffer out, int first, int stride, long[] words, int count) {
+    private static void scatterLongs(long[] words, int count, ByteBuffer out, int first, int stride) {
         for (int i = 0, at = first; i < count; i++, at += stride) {
             out.putLong(at, words[i]);
         }
     }
 
-    private static void scatterInts(ByteBuffer out, int first, int stride, long[] words, int count) {
+    private static void scatterInts(long[] words, int count, int shift, ByteBuffer out, int first, int stride) {
         for (int i = 0, at = first; i < count; i++, at += stride) {
-            out.putInt(at, (int) words[i]);
+            out.putInt(at, (int) (words[i] >>> shift));
         }
     }
 
-    private static void scatterShorts(ByteBuffer out, int first, int stride, long[] words, int count) {
+    private static void scatterShorts(long[] words, int count, int shift, ByteBuffer out, int first, int stride) {
         for (int i = 0, at = first; i < count; i++, at += stride) {
-            out.putShort(at, (short) words[i]);
+            out.putShort(at, (short) (words[i] >>> shift));
         }
     }
 
-    private static void scatterBytes(ByteBuffer out, int first, int stride, long[] words, int count) {
+    private static void scatterBytes(long[] words, int count, ByteBuffer out, int first, int stride) {
         for (int i = 0, at = first; i < count; i++, at += stride) {
             out.put(at, (byte) words[i]);
         }

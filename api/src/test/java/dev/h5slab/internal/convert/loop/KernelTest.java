@@ -47,7 +47,7 @@ class KernelTest {
                     Moves.of(moves), ANY_STRIDE, ANY_STRIDE, MemorySegment.class, MemorySegment.class);
             boolean fit = new SegmentLoop(any).run(src, srcAt, srcStride, expected, dstAt, dstStride, count);
 
-            tiled += new TileLoop(moves).suits(src, srcStride, dst, dstStride, count) ? 1 : 0;
+            tiled += new TileLoop(moves).suits(srcStride, dst, dstStride, count) ? 1 : 0;
             assertThat(new Kernel(moves, true).run(src, srcAt, srcStride, dst, dstAt, dstStride, count))
                     .as("%s", moves)
                     .isEqualTo(fit);
@@ -61,26 +61,22 @@ class KernelTest {
     }
 
     private List<Move> randomMoves() {
-        if (random.nextInt(6) == 0) {
-            var cell = new Cell(1 + random.nextInt(64), false);
+        if (random.nextInt(3) == 0) {
+            var cell = new Cell(random.nextBoolean() ? 2 << random.nextInt(2) : 1 + random.nextInt(64), false);
             return List.of(new Move(0, cell, WordConverter.SAME, 0, cell));
         }
         var moves = new ArrayList<Move>();
         long srcAt = 0;
         long dstAt = 0;
         for (int left = random.nextBoolean() ? 1 : 1 + random.nextInt(Moves.MOST); left > 0; left--) {
-            var from = new Cell(randomSize(), random.nextBoolean());
-            var to = new Cell(randomSize(), random.nextBoolean());
+            var from = new Cell(1 + random.nextInt(8), random.nextBoolean());
+            var to = new Cell(1 + random.nextInt(8), random.nextBoolean());
             srcAt += random.nextInt(3);
             moves.add(new Move(srcAt, from, random.nextBoolean() ? WordConverter.SAME : new Scrambler(), dstAt, to));
             srcAt += from.size();
             dstAt += to.size() + random.nextInt(2);
         }
         return moves;
-    }
-
-    private int randomSize() {
-        return random.nextInt(8) == 0 ? 1 + random.nextInt(8) : 1 << random.nextInt(4);
     }
 
     private int randomStride(int size) {
