@@ -41,6 +41,16 @@ public final class Pipeline {
         return Codecs.supports(filter);
     }
 
+    /** Whether every filter is implemented here. */
+    public static boolean supportsAll(List<Filter> filters) {
+        for (Filter filter : filters) {
+            if (!supports(filter)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /**
      * Prepares the filters, which are in the file's order and have the file's parameters.
      *

@@ -144,9 +144,9 @@ public final class ObjectHandle {
     }
 
     public void run(Consumer<OpenObject> action) {
-        use(object -> {
-            action.accept(object);
-            return object;
+        locked(() -> {
+            action.accept(open());
+            return this;
         });
     }
 

@@ -1,5 +1,7 @@
 package dev.h5slab.internal.grid;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -14,12 +16,17 @@ public final class Footprint {
     private static final int RUNS_PER_BATCH = 1 << 15;
 
     private final @Nullable Region slab;
-    private final Consumer<Consumer<Region>> runs;
-    private final Consumer<Shape> check;
+
+    // Null for a slab, since linking lambdas would slow a first read.
+    private final @Nullable Consumer<Consumer<Region>> runs;
+    private final @Nullable Consumer<Shape> check;
     private final long elementCount;
 
     private Footprint(
-            @Nullable Region slab, Consumer<Consumer<Region>> runs, Consumer<Shape> check, long elementCount) {
+            @Nullable Region slab,
+            @Nullable Consumer<Consumer<Region>> runs,
+            @Nullable Consumer<Shape> check,
+            long elementCount) {
         this.slab = slab;
         this.runs = runs;
         this.check = check;
@@ -35,7 +42,7 @@ public final class Footprint {
     }
 
     public static Footprint of(Region slab) {
-        return new Footprint(slab, slab::forEachRun, slab::checkWithin, slab.elementCount());
+        return new Footprint(slab, null, null, slab.elementCount());
     }
 
     /** Takes runs that already know their places in a transfer. */
@@ -73,7 +80,11 @@ public final class Footprint {
 
     /** Throws {@link IndexOutOfBoundsException} if an element lies outside the shape. */
     public void checkWithin(Shape shape) {
-        check.accept(shape);
+        if (slab != null) {
+            slab.checkWithin(shape);
+        } else {
+            requireNonNull(check).accept(shape);
+        }
     }
 
     /** Hands over, in one or more goes, pieces of about {@code budget} elements. A slab is cut between units. */
@@ -101,7 +112,7 @@ public final class Footprint {
     private void forEachBatch(long lastAxisCell, long budget, Consumer<List<Region>> consumer) {
         var batch = new ArrayList<Region>();
         long[] batched = {0};
-        runs.accept(run -> {
+        requireNonNull(runs).accept(run -> {
             int last = run.rank() - 1;
             for (long done = 0, length; done < run.count[last]; done += length) {
                 long leftInCell = lastAxisCell - (run.start[last] + done) % lastAxisCell;

@@ -28,7 +28,9 @@ final class Pool {
 
     void give(Block block) {
         // Closing a shared arena waits for every thread, so it happens outside the shelf's lock.
-        shelfFor(block.capacity()).add(block).forEach(Block::free);
+        for (Block evicted : shelfFor(block.capacity()).add(block)) {
+            evicted.free();
+        }
     }
 
     private Shelf shelfFor(long capacity) {

@@ -92,7 +92,7 @@ public record DatasetInfo(
         Shape chunk = storage.chunkShape().orElse(null);
         if (chunk == null
                 || !type.isViewable()
-                || !storage.filters().stream().allMatch(Pipeline::supports)
+                || !Pipeline.supportsAll(storage.filters())
                 || CreationList.leavesEdgesUnfiltered(list)) {
             return null;
         }

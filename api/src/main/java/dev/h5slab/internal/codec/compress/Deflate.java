@@ -110,8 +110,8 @@ public record Deflate(int level) implements Compressor {
 
     /**
      * Returns how many bytes at the start, in whole pieces and never all, are not worth compressing. A shuffle puts the
-     * lowest bytes of measurements there, on which deflate spends most of its time for a gain of about 1%. A piece counts
-     * as noise if deflate cannot shrink a sample of it, and LZ4, which is far quicker, finds no long repeats in all of it.
+     * lowest bytes of measurements there, on which deflate spends most of its time for a gain of about 1%. A piece is
+     * noise if deflate cannot shrink a sample of it, and LZ4, which is far quicker, finds no long repeats in it.
      */
     private static int noisyStart(LibdeflateCompressor library, ByteBuffer raw, Scratch scratch) {
         int noise = 0;
