@@ -8,19 +8,28 @@ import dev.h5slab.internal.lib.Pointers;
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.EnumType;
 import dev.h5slab.type.ReferenceType;
 import dev.h5slab.type.SequenceType;
 import dev.h5slab.type.VariableStringType;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns elements in libhdf5's memory form into Java values. */
 public final class Decoder {
+    private static final int FEW_MEMBERS = 16;
+
     private final ReferenceCodec references;
+
+    /** The names of each large enum by value, so that an element costs no search through them all. */
+    private final IdentityHashMap<EnumType, Map<Long, String>> enumNames = new IdentityHashMap<>(1);
 
     public Decoder(ReferenceCodec references) {
         this.references = references;
@@ -59,8 +68,20 @@ public final class Decoder {
             }
             case VariableStringType _ -> Pointers.text(memory.get(ADDRESS_UNALIGNED, offset));
             case ReferenceType kind -> references.decode(kind, memory.asSlice(offset, kind.size()));
+            case EnumType named
+            when named.members().size() > FEW_MEMBERS -> {
+                String name = namesOf(named).get(((Number) Scalars.get(named.base(), memory, offset)).longValue());
+                yield name != null ? name : Scalars.get(type, memory, offset);
+            }
             default -> Scalars.get(type, memory, offset);
         };
+    }
+
+    private synchronized Map<Long, String> namesOf(EnumType type) {
+        return enumNames.computeIfAbsent(
+                type,
+                _ -> type.members().entrySet().stream()
+                        .collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey)));
     }
 
     /** An hvl_t is a count and a pointer. */
