@@ -35,6 +35,7 @@ public final class H5F {
     }
 
     private static final long CHUNK_CACHE_SLOTS = 521;
+    private static final long BUNDLED_CHUNK_CACHE = 1 << 20;
     private static final long MEMORY_INCREMENT = 1 << 20;
     /** It overrides the access list. */
     private static final @Nullable Boolean LOCKING_VARIABLE = lockingVariable();
@@ -44,15 +45,22 @@ public final class H5F {
 
     private H5F() {}
 
-    /** Sets every property whose default differs between versions, or follows the environment. */
-    public static Id accessList(FileOptions options) {
+    /**
+     * Sets every property whose default differs between versions, or follows the environment. A call that would change
+     * nothing is left out, since linking its signature takes a new JVM longer than opening the file.
+     */
+    public static Id accessList(Mode mode, FileOptions options) {
         return H5P.create(LibHdf5.H5P_CLS_FILE_ACCESS_ID_g()).configure(list -> {
-            MemorySegment bounds = Scratch.longs(2);
-            check(LibHdf5.H5Pget_libver_bounds(list, bounds, bounds.asSlice(Long.BYTES)));
-            int oldest = options.swmr() ? LibHdf5.H5F_LIBVER_V110() : LibHdf5.H5F_LIBVER_V18();
-            check(LibHdf5.H5Pset_libver_bounds(list, oldest, bounds.get(JAVA_INT, Long.BYTES)));
+            if (mode.writes()) {
+                MemorySegment bounds = Scratch.longs(2);
+                check(LibHdf5.H5Pget_libver_bounds(list, bounds, bounds.asSlice(Long.BYTES)));
+                int oldest = options.swmr() ? LibHdf5.H5F_LIBVER_V110() : LibHdf5.H5F_LIBVER_V18();
+                check(LibHdf5.H5Pset_libver_bounds(list, oldest, bounds.get(JAVA_INT, Long.BYTES)));
+            }
             check(LibHdf5.H5Pset_fapl_sec2(list));
-            check(LibHdf5.H5Pset_cache(list, 0, CHUNK_CACHE_SLOTS, chunkCacheBytes(options), 0.75));
+            if (!Library.isBundled() || chunkCacheBytes(options) != BUNDLED_CHUNK_CACHE) {
+                check(LibHdf5.H5Pset_cache(list, 0, CHUNK_CACHE_SLOTS, chunkCacheBytes(options), 0.75));
+            }
             if (!options.locking() && LOCKING_VARIABLE == null) {
                 // 1.10 has it from 1.10.7, but 1.12.0 is older than that.
                 Library.require("H5Pset_file_locking", "FileOptions.withoutLocking", "1.12.1");

@@ -66,7 +66,7 @@ public final class DiskOrigin extends LocalOrigin {
         if (mode == H5F.Mode.TRUNCATE || (mode == H5F.Mode.RECOVER && !H5F.locks(options))) {
             checkNotInUse(mode, options);
         }
-        try (Id access = H5F.accessList(options)) {
+        try (Id access = H5F.accessList(mode, options)) {
             return mode.creates()
                     ? H5F.create(libraryName(), mode, userBlockSize(options), options.creationOrder(), access)
                     : H5F.open(libraryName(), mode, options.swmr(), access);
@@ -78,7 +78,7 @@ public final class DiskOrigin extends LocalOrigin {
      * is using.
      */
     private void checkNotInUse(H5F.Mode mode, FileOptions options) {
-        try (Id access = H5F.accessList(options)) {
+        try (Id access = H5F.accessList(mode, options)) {
             if (Files.exists(real)) {
                 H5F.tryLock(libraryName(), access);
                 if (mode == H5F.Mode.TRUNCATE) {

@@ -49,7 +49,7 @@ public final class MemoryOrigin extends LocalOrigin {
             throw new Hdf5Exception(Hdf5Exception.Kind.NOT_HDF5, "This is not an HDF5 file; it is empty");
         }
         try (Arena arena = Arena.ofConfined();
-                Id access = H5F.accessList(options)) {
+                Id access = H5F.accessList(mode, options)) {
             H5F.useMemory(
                     access,
                     bytes == null || (bytes.isNative() && Mapping.owning(bytes) == null)

@@ -44,7 +44,7 @@ public record SourceOrigin(SourceFile source, int allowedParents) implements Ori
 
     @Override
     public long open(H5F.Mode mode, FileOptions options) {
-        try (Id access = H5F.accessList(options)) {
+        try (Id access = H5F.accessList(mode, options)) {
             return FileDriver.open(source, options.swmr(), access);
         }
     }
