@@ -1,5 +1,7 @@
 package dev.h5slab.model;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.h5slab.Dataset;
 import dev.h5slab.Hdf5File;
 import dev.h5slab.model.ModelFile.Place;
@@ -9,6 +11,7 @@ import dev.h5slab.space.Slice;
 import dev.h5slab.storage.Filter;
 import dev.h5slab.storage.RawChunk;
 import dev.h5slab.storage.Storage;
+import dev.h5slab.storage.StoredChunk;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -59,9 +62,17 @@ final class ChunkOperations {
             try (Hdf5File scratch = Hdf5File.createInMemory();
                     Arena arena = Arena.ofConfined()) {
                 Dataset single = singleChunk(scratch, model, model.storage.filters());
-                ((Dataset) world.node(dice, place, false))
-                        .readChunk(origin, arena)
-                        .ifPresent(chunk -> single.writeChunk(new long[origin.length], chunk));
+                var dataset = (Dataset) world.node(dice, place, false);
+                Optional<RawChunk> raw = dataset.readChunk(origin, arena);
+                raw.ifPresent(chunk -> single.writeChunk(new long[origin.length], chunk));
+                if (dice.oneIn(2)) {
+                    assertThat(dataset.storedChunks().stream()
+                                    .filter(chunk -> Arrays.equals(chunk.origin(), origin))
+                                    .findFirst())
+                            .as("that chunk in the list")
+                            .isEqualTo(raw.map(chunk ->
+                                    new StoredChunk(origin, chunk.bytes().byteSize(), chunk.filterMask())));
+                }
                 List<?> decoded = single.readValues();
                 int[] indexes = indexes(model, origin);
                 int[] inside = IntStream.of(indexes).filter(index -> index >= 0).toArray();

@@ -129,6 +129,18 @@ final class DataOperations {
             switch (model.element) {
                 case PAIR -> appendRecords(world, dice, dataset, model, RecordType.of(Pair.class));
                 case NOTE -> appendRecords(world, dice, dataset, model, RecordType.of(Note.class));
+                case TEXT -> {
+                    try (Appender<String> appender = dataset.stringAppender()) {
+                        appendBlocks(
+                                world,
+                                dice,
+                                dataset,
+                                model,
+                                0,
+                                (_, values) -> appender.appendAll(
+                                        values.stream().map(String.class::cast).toList()));
+                    }
+                }
                 default -> {
                     try (Appender<View> appender = dataset.appender(axis);
                             Arena arena = Arena.ofConfined()) {
@@ -147,7 +159,8 @@ final class DataOperations {
 
     private static IntStream growingAxes(ModelDataset model) {
         boolean appendable = model.element.isNumber()
-                || (model.element.type instanceof CompoundType && model.shape().rank() == 1);
+                || ((model.element.type instanceof CompoundType || model.element == Element.TEXT)
+                        && model.shape().rank() == 1);
         return IntStream.range(
                         0, appendable && model.isChunked() ? model.shape().rank() : 0)
                 .filter(axis -> model.shape().length(axis) < Math.min(LONGEST, model.maxShape.length(axis)))

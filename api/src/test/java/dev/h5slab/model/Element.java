@@ -1,11 +1,13 @@
 package dev.h5slab.model;
 
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.EnumType;
 import java.nio.ByteOrder;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The element types of the model. Values are as {@code readValues} gives them, and numbers fit every numeric type. */
@@ -24,7 +26,13 @@ enum Element {
     NOTE(
             Datatype.compound().add("n", Datatype.INT16).add("text", Datatype.STRING),
             Map.of("n", 0L, "text", ""),
-            n -> Map.of("n", (long) n, "text", "note " + n));
+            n -> Map.of("n", (long) n, "text", "note " + n)),
+    LABEL(
+            EnumType.of(
+                    Datatype.INT16,
+                    IntStream.range(0, 40).mapToObj(n -> "L" + n).toArray(String[]::new)),
+            "L0",
+            n -> n % 50 < 40 ? "L" + n % 50 : (Object) (n + 100L));
 
     static final List<Element> ALL = List.of(values());
     static final List<Element> NUMBERS = List.of(UINT8, UINT16_BE, INT32, FLOAT64);

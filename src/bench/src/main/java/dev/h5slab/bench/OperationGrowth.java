@@ -26,7 +26,8 @@ final class OperationGrowth {
             int count = Math.max(2, (int) (operation.usualCount() * Double.parseDouble(arguments[1])));
             // The larger count runs first too, so that the JIT compiler favours neither.
             double large = millis(operation, file, 10 * count);
-            double small = Math.min(millis(operation, file, count), millis(operation, file, count));
+            double small = millis(operation, file, count);
+            small = Math.min(small, millis(operation, file, count));
             large = large > 2000 ? large : Math.min(large, millis(operation, file, 10 * count));
             System.out.printf("%s\t%,d\t%f\t%.0f%n", operation.name(), 10 * count, large / small, large);
         }

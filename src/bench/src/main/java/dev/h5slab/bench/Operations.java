@@ -14,6 +14,7 @@ import dev.h5slab.Scan;
 import dev.h5slab.Tree;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
+import dev.h5slab.storage.RawChunk;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.storage.VirtualSource;
 import dev.h5slab.table.Table;
@@ -208,6 +209,19 @@ final class Operations {
                 }
             });
         });
+        add("Appending raw chunks, then listing them", 500, (file, n) -> {
+            RawChunk chunk = file.write("one", ONE, growing)
+                    .readChunk(new long[1], Arena.ofAuto())
+                    .orElseThrow();
+            Dataset dataset = file.createDataset("d", INT32, Shape.of(0), growing);
+            return () -> {
+                each(n, _ -> dataset.appendChunk(chunk)).run();
+                dataset.storedChunks();
+            };
+        });
+        withDatasets(
+                "Stacking datasets",
+                (file, nodes) -> () -> file.stack("stack", 0, nodes).readInts());
         add("Scanning small batches", 500, (file, n) -> {
             Scan scan = file.write("d", new int[n], growing).scan().withBatchRows(1);
             return () -> scan.forEach(Scan.Batch::size);
@@ -238,7 +252,7 @@ final class Operations {
             dataset.writeValues(Selection.all(), names);
             dataset.readStrings();
         });
-        add("Getting, setting and searching rows", 500, (file, n) -> {
+        add("Getting, setting and searching rows", 100, (file, n) -> {
             Table<Row> table =
                     Table.create(file, "d", Row.class, Storage.chunked(64).unlimited(0));
             try (Appender<Row> appender = table.appender()) {
