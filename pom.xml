@@ -19,6 +19,7 @@
 
   <modules>
     <module>bindings</module>
+    <module>src/modules</module>
     <module>api</module>
     <module>examples</module>
   </modules>

@@ -19,9 +19,9 @@
       <artifactId>h5slab-bindings</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.fulcrumgenomics</groupId>
-      <artifactId>jlibdeflate</artifactId>
-      <version>0.1.0</version>
+      <groupId>dev.h5slab</groupId>
+      <artifactId>h5slab-jlibdeflate</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>com.github.luben</groupId>
@@ -30,9 +30,9 @@
       <version>1.5.7-9</version>
     </dependency>
     <dependency>
-      <groupId>at.yawk.lz4</groupId>
-      <artifactId>lz4-java</artifactId>
-      <version>1.14.1</version>
+      <groupId>dev.h5slab</groupId>
+      <artifactId>h5slab-lz4-java</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>com.ning</groupId>

@@ -46,8 +46,8 @@
           <artifactId>zstd-jni</artifactId>
         </exclusion>
         <exclusion>
-          <groupId>at.yawk.lz4</groupId>
-          <artifactId>lz4-java</artifactId>
+          <groupId>dev.h5slab</groupId>
+          <artifactId>h5slab-lz4-java</artifactId>
         </exclusion>
         <exclusion>
           <groupId>com.ning</groupId>

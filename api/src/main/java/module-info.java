@@ -1,5 +1,4 @@
 /** Reads and writes HDF5 files, straight from memory as the caller has laid it out. */
-@SuppressWarnings("requires-automatic") // jlibdeflate and lz4-java have no module descriptor.
 module h5slab {
     requires com.github.luben.zstd_jni;
     requires com.ning.compress.lzf;
