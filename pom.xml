@@ -32,6 +32,8 @@
     <h5slab.root>${project.basedir}/..</h5slab.root>
     <!-- More options for the JVM that runs the tests. -->
     <argLine/>
+    <!-- What exec-maven-plugin runs. The java on PATH may be older than Maven's. -->
+    <h5slab.java>${java.home}/bin/java</h5slab.java>
     <h5slab.xlint>-Xlint:all</h5slab.xlint>
     <!-- Checkstyle demands the comments. Tags that only repeat a name are not wanted. -->
     <doclint>all,-missing</doclint>
@@ -202,6 +204,14 @@
     </profile>
 
     <profile>
+      <!-- Needs micromamba. -->
+      <id>natives</id>
+      <modules>
+        <module>src/natives</module>
+      </modules>
+    </profile>
+
+    <profile>
       <!-- The examples module runs the tour. -->
       <id>tour</id>
       <properties>
@@ -301,6 +311,10 @@
       <activation>
         <jdk>(,22)</jdk>
       </activation>
+      <properties>
+        <!-- The toolchain's. -->
+        <h5slab.java>java</h5slab.java>
+      </properties>
       <build>
         <plugins>
           <plugin>

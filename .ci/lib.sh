@@ -57,3 +57,13 @@ command_jar() {
   mvn --quiet package -Dmaven.test.skip --projects examples --also-make >&2
   echo "$PWD/examples/target/h5slab.jar"
 }
+
+# natives_jar PLATFORM: brings that platform's natives jar up to date, and prints its path.
+natives_jar() {
+  mvn --quiet package -Dmaven.test.skip -Pnatives -Dnatives.platform="$1" --projects src/natives --also-make >&2
+  echo "$PWD/src/natives/target/h5slab-natives-$(project_version)-$1.jar"
+}
+
+project_version() {
+  sed -n 's:^  <version>\(.*\)</version>$:\1:p' pom.xml
+}

@@ -115,8 +115,7 @@
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <!-- The java of the toolchain, if one was selected. -->
-                  <executable>java</executable>
+                  <executable>${h5slab.java}</executable>
                   <arguments>
                     <argument>-jar</argument>
                     <argument>${project.build.directory}/h5slab.jar</argument>

@@ -8,11 +8,11 @@
   <module name="SuppressWarningsFilter"/>
   <module name="SuppressionSingleFilter">
     <property name="checks" value="MissingJavadoc(Type|Method)"/>
-    <property name="files" value="[\\/](internal|src[\\/](test|bench|it|fixtures|preload)|examples[\\/]src)[\\/]"/>
+    <property name="files" value="[\\/](internal|src[\\/](test|bench|it|natives|fixtures|preload)|examples[\\/]src)[\\/]"/>
   </module>
   <module name="SuppressionSingleFilter">
     <property name="checks" value="JavadocPackage"/>
-    <property name="files" value="[\\/]src[\\/](test|it|fixtures|preload)[\\/]"/>
+    <property name="files" value="[\\/]src[\\/](test|it|natives|fixtures|preload)[\\/]"/>
   </module>
 
   <module name="JavadocPackage"/>

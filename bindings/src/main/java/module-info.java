@@ -7,4 +7,7 @@ module h5slab.bindings {
             h5slab;
     exports dev.h5slab.bindings.c to
             h5slab;
+    exports dev.h5slab.bindings.natives;
+
+    uses dev.h5slab.bindings.natives.NativesModule;
 }

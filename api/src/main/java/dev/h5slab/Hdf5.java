@@ -25,6 +25,11 @@ public final class Hdf5 {
         return Library.isBundled();
     }
 
+    /** Tells whether the library is that of an h5slab-natives jar on the class path or module path. */
+    public static boolean isFromNativesArtifact() {
+        return Library.loaded().isFromNativesArtifact();
+    }
+
     /** Tells whether h5slab, libhdf5 or one of its plugins can decode a filter. */
     public static boolean canRead(Filter filter) {
         return isAvailable(filter, false);

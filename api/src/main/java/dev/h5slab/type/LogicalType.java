@@ -346,7 +346,7 @@ public final class LogicalType {
     /**
      * Stores a time, a decimal or a UUID at an offset.
      *
-     * @throws Hdf5Exception if it would lose precision or range
+     * @throws dev.h5slab.error.Hdf5Exception if it would lose precision or range
      * @throws IllegalStateException if this type is of another kind
      */
     public void set(MemorySegment segment, long offset, @Nullable Object value) {
@@ -361,7 +361,7 @@ public final class LogicalType {
     /**
      * Turns a value as {@link #decode} gives it into the Java value that {@code writeValues} takes.
      *
-     * @throws Hdf5Exception if it would lose precision or range
+     * @throws dev.h5slab.error.Hdf5Exception if it would lose precision or range
      */
     public @Nullable Object encode(@Nullable Object value) {
         return LogicalValues.encode(this, value);

@@ -52,6 +52,12 @@ record Host(Properties properties, Map<String, String> variables) {
         return property("os.name") + " on " + processor();
     }
 
+    /** The platform's name in the name of a natives jar. */
+    String classifier() {
+        String system = os() == Os.MACOS ? "macosx" : os().name().toLowerCase(Locale.ROOT);
+        return system + "-" + processor().replace('-', '_');
+    }
+
     /** Returns null for an unset or relative folder: code is never loaded from wherever the program happens to run. */
     static @Nullable Path folder(String base, String... below) {
         try {

@@ -1,8 +1,11 @@
 package dev.h5slab.bindings;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import dev.h5slab.bindings.NativeLibrary.Origin;
+import dev.h5slab.bindings.c.LibHdf5;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -10,6 +13,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 
 /**
@@ -31,11 +35,29 @@ final class Loader {
         SymbolLookup symbols = SymbolLookup.loaderLookup();
         turnOffExitHandler(symbols);
         requireStarted(call(find(symbols, "H5open")), file);
-        return new NativeLibrary(file, BundledLibrary.VERSION, true);
+        return new NativeLibrary(file, BundledLibrary.VERSION, Origin.BUNDLED);
+    }
+
+    static NativeLibrary loadNatives(NativesArtifact artifact, PrivateFolder folder, Host host)
+            throws UnusableException, IOException {
+        Path file = loadCopy(artifact, folder);
+        SymbolLookup symbols = SymbolLookup.libraryLookup(file, Arena.global());
+        requireSeenByStubs(symbols, file);
+        Version version = identify(symbols, file);
+        requireStarted(call(find(symbols, "H5open")), file);
+        Path plugins = artifact.plugins(file);
+        if (plugins != null) {
+            // First, since they are the ones that were built for this libhdf5.
+            try (var arena = Arena.ofConfined()) {
+                byte[] name = (plugins + "\0").getBytes(Charset.forName(host.property("sun.jnu.encoding")));
+                requireStarted(LibHdf5.H5PLprepend(arena.allocateFrom(JAVA_BYTE, name)), file);
+            }
+        }
+        return new NativeLibrary(file, version, Origin.NATIVES_ARTIFACT);
     }
 
     /** The JVM gives a file to one class loader only, so each further loader gets a copy of its own. */
-    static Path loadCopy(PackedLibrary library, PrivateFolder folder) throws UnusableException, IOException {
+    static Path loadCopy(Extractable library, PrivateFolder folder) throws UnusableException, IOException {
         for (int copy = 0; copy < MAX_CLASS_LOADERS; copy++) {
             Path file = library.extract(folder, copy);
             try {
@@ -52,6 +74,9 @@ final class Loader {
 
     static NativeLibrary loadInstalled(Path file, Host host) throws UnusableException {
         LibraryFile.requireBuiltFor(host, file);
+        if (host.os() == Host.Os.WINDOWS) {
+            WindowsLoader.preload(file);
+        }
         SymbolLookup symbols;
         try {
             // Never unloaded, even if refused: a thread-safe build leaves destructors behind for each thread.
@@ -64,7 +89,7 @@ final class Loader {
         showToStubs(file);
         requireSeenByStubs(symbols, file);
         requireStarted(call(find(symbols, "H5open")), file);
-        return new NativeLibrary(file, version, false);
+        return new NativeLibrary(file, version, Origin.INSTALLED);
     }
 
     /** Returns the effective user id of this Unix process. */

@@ -7,18 +7,25 @@ import org.jspecify.annotations.Nullable;
 
 /** The libhdf5 that the stubs call. {@link #load()} must return before the first stub is used. */
 public final class NativeLibrary {
+    /** Where a library came from. */
+    enum Origin {
+        BUNDLED,
+        NATIVES_ARTIFACT,
+        INSTALLED
+    }
+
     private static final ReentrantLock LOCK = new ReentrantLock();
     private static volatile @Nullable NativeLibrary loaded;
     private static @Nullable String failure;
 
     private final Path path;
     private final Version version;
-    private final boolean bundled;
+    private final Origin origin;
 
-    NativeLibrary(Path path, Version version, boolean bundled) {
+    NativeLibrary(Path path, Version version, Origin origin) {
         this.path = path;
         this.version = version;
-        this.bundled = bundled;
+        this.origin = origin;
     }
 
     /**
@@ -64,7 +71,12 @@ public final class NativeLibrary {
 
     /** Returns whether this is the library that came in the jar. */
     public boolean isBundled() {
-        return bundled;
+        return origin == Origin.BUNDLED;
+    }
+
+    /** Returns whether this is the library of an h5slab-natives jar. */
+    public boolean isFromNativesArtifact() {
+        return origin == Origin.NATIVES_ARTIFACT;
     }
 
     /** Returns the lookup in which the stubs find the library's symbols. */

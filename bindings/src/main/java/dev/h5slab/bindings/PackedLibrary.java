@@ -6,12 +6,13 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.zip.CRC32;
 
 /** A shared library from a jar, of which a {@link PrivateFolder} keeps a copy from one run to the next. */
-interface PackedLibrary {
+interface PackedLibrary extends Extractable {
     String fileName();
 
     long size();
@@ -21,9 +22,13 @@ interface PackedLibrary {
 
     InputStream open() throws UnusableException;
 
-    /** Returns an intact copy in the folder, and writes it only if there is none yet. */
+    @Override
     default Path extract(PrivateFolder folder, int copy) throws IOException, UnusableException {
-        Path file = folder.path().resolve(Long.toHexString(checksum()) + "-" + size() + "-" + copy + "-" + fileName());
+        return extractAs(folder, Long.toHexString(checksum()) + "-" + size() + "-" + copy + "-" + fileName());
+    }
+
+    default Path extractAs(PrivateFolder folder, String name) throws IOException, UnusableException {
+        Path file = folder.path().resolve(name);
         if (folder.holdsPrivately(file) && isIntact(file)) {
             return file;
         }
@@ -32,6 +37,12 @@ interface PackedLibrary {
         try {
             write(partial);
             return Files.move(partial, file, ATOMIC_MOVE);
+        } catch (FileSystemException e) {
+            // Windows does not replace a file that is in use, as it is if another JVM got there first.
+            if (folder.holdsPrivately(file) && isIntact(file)) {
+                return file;
+            }
+            throw e;
         } finally {
             Files.deleteIfExists(partial);
         }

@@ -9,9 +9,16 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
-/** A Unix folder whose files no other user can replace, neither directly nor by renaming a folder above it. */
+/**
+ * A folder whose files no other user can replace, neither directly nor by renaming a folder above it. On Windows that
+ * is not checked, and the folder is always in the user's own profile.
+ */
 final class PrivateFolder {
+    /** Stands for the user on Windows, which has no such number. No Unix user has this one. */
+    static final int WINDOWS_USER = -1;
+
     private static final int WRITABLE_BY_OTHERS = 0b000_010_010;
     private static final int STICKY = 1 << 9;
 
@@ -26,6 +33,11 @@ final class PrivateFolder {
     /** Returns the folders to try, best first. */
     static List<Path> candidates(Host host, int user) {
         List<Path> folders = new ArrayList<>();
+        if (host.os() == Host.Os.WINDOWS) {
+            Path local = Host.folder(host.variable("LOCALAPPDATA"), "h5slab");
+            Path usual = Host.folder(host.property("user.home"), "AppData", "Local", "h5slab");
+            return Stream.of(local, usual).filter(Objects::nonNull).distinct().toList();
+        }
         Path cache = Host.folder(host.variable("XDG_CACHE_HOME"), "h5slab");
         Path home = Host.folder(host.property("user.home"));
         if (cache != null) {
@@ -40,6 +52,9 @@ final class PrivateFolder {
 
     /** Creates the folder if need be, and checks it and every folder above it. */
     static PrivateFolder open(Path folder, int user) throws IOException, UnusableException {
+        if (user == WINDOWS_USER) {
+            return new PrivateFolder(Files.createDirectories(folder).toRealPath(), user);
+        }
         if (!Files.isDirectory(folder)) {
             Files.createDirectories(
                     folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
@@ -67,6 +82,11 @@ final class PrivateFolder {
         return new PrivateFolder(real, user);
     }
 
+    /** Opens a folder within this one. */
+    PrivateFolder below(Path folder) throws IOException, UnusableException {
+        return open(folder, user);
+    }
+
     Path path() {
         return path;
     }
@@ -74,8 +94,9 @@ final class PrivateFolder {
     /** Returns whether this is a plain file that only this user can change. */
     boolean holdsPrivately(Path file) throws IOException {
         return Files.isRegularFile(file, NOFOLLOW_LINKS)
-                && attribute(file, "unix:uid") == user
-                && (attribute(file, "unix:mode") & WRITABLE_BY_OTHERS) == 0;
+                && (user == WINDOWS_USER
+                        || (attribute(file, "unix:uid") == user
+                                && (attribute(file, "unix:mode") & WRITABLE_BY_OTHERS) == 0));
     }
 
     private static int attribute(Path path, String name) throws IOException {

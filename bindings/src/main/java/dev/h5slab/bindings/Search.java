@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One search for libhdf5: the user's choice alone if there is one, else the bundled library, else an installed one. */
+/** One search for libhdf5: the user's choice alone if there is one, else a packed one, else an installed one. */
 final class Search {
     private static final String PROPERTY = "h5slab.library";
     private static final String VARIABLE = "H5SLAB_LIBRARY";
@@ -39,6 +39,10 @@ final class Search {
         if (!host.variable(VARIABLE).isBlank()) {
             return chosen(host.variable(VARIABLE), "the environment variable " + VARIABLE);
         }
+        NativeLibrary natives = natives();
+        if (natives != null) {
+            return natives;
+        }
         NativeLibrary bundled = bundled();
         return bundled != null ? bundled : installed();
     }
@@ -51,6 +55,26 @@ final class Search {
                     + e.getMessage() + ". Name the shared library of HDF5 " + Version.SUPPORTED + " for "
                     + host.platform() + ", or remove the setting to let h5slab find one.");
         }
+    }
+
+    private @Nullable NativeLibrary natives() {
+        Class<?> anchor = NativesArtifact.find(host);
+        if (anchor == null) {
+            return null;
+        }
+        int user = host.os() == Host.Os.WINDOWS ? PrivateFolder.WINDOWS_USER : Loader.userId();
+        for (Path folder : PrivateFolder.candidates(host, user)) {
+            try {
+                return Loader.loadNatives(new NativesArtifact(anchor, host), PrivateFolder.open(folder, user), host);
+            } catch (UnusableException e) {
+                tried.add("h5slab-natives, in " + folder + ": " + e.getMessage());
+            } catch (IOException e) {
+                tried.add("h5slab-natives, in " + folder + ": " + e);
+            }
+        }
+        String warning = "Looking for another libhdf5, since this one cannot be used: " + String.join("; ", tried);
+        System.getLogger("h5slab").log(System.Logger.Level.WARNING, warning);
+        return null;
     }
 
     private @Nullable NativeLibrary bundled() {
@@ -88,6 +112,7 @@ final class Search {
                         + " XDG_CACHE_HOME names one.";
         throw new LibraryLoadException("Cannot load libhdf5. Tried:\n  " + String.join("\n  ", tried)
                 + "\nInstall HDF5 " + Version.SUPPORTED + " (" + installed.howToInstall()
-                + "), or name its shared library with -D" + PROPERTY + "=<file> or " + VARIABLE + "." + cacheAdvice);
+                + "), or name its shared library with -D" + PROPERTY + "=<file> or " + VARIABLE + "."
+                + " The h5slab-natives jar for " + host.classifier() + " brings one too." + cacheAdvice);
     }
 }

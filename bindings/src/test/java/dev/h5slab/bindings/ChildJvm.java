@@ -2,6 +2,7 @@ package dev.h5slab.bindings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,14 +10,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Runs {@link LoadAndReport} in a JVM of its own, whose home and temporary folder are inside a test's folder. */
 final class ChildJvm {
     private final Path folder;
     private final ProcessBuilder builder = new ProcessBuilder().redirectErrorStream(true);
     private final List<String> options = new ArrayList<>();
-    private List<String> launch =
-            List.of("--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path"));
+    private List<String> launch = List.of("--enable-native-access=ALL-UNNAMED", "-cp", classPath());
 
     ChildJvm(Path folder) throws IOException {
         this.folder = folder;
@@ -26,6 +28,13 @@ final class ChildJvm {
         options.add("-XX:TieredStopAtLevel=1");
         options.add("-Duser.home=" + Files.createDirectories(folder.resolve("home")));
         options.add("-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")));
+    }
+
+    /** This JVM's class path, less any natives jar that the suite is running on. */
+    static String classPath() {
+        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(entry -> !entry.contains("h5slab-natives-"))
+                .collect(Collectors.joining(File.pathSeparator));
     }
 
     ChildJvm option(String option) {

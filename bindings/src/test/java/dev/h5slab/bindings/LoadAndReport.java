@@ -12,7 +12,8 @@ public final class LoadAndReport {
         try {
             NativeLibrary library = NativeLibrary.load();
             long size = LibHdf5.H5Tget_size(LibHdf5.H5T_IEEE_F64LE_g());
-            System.out.println(library + (library.isBundled() ? ", bundled" : ", installed") + ", double " + size);
+            String other = library.isFromNativesArtifact() ? ", natives" : ", installed";
+            System.out.println(library + (library.isBundled() ? ", bundled" : other) + ", double " + size);
         } catch (LibraryLoadException first) {
             System.out.println(first.getMessage());
             System.clearProperty("h5slab.library");

@@ -39,7 +39,9 @@ class NativeLibraryTest {
         String chosen = System.getProperty("h5slab.library", System.getenv().getOrDefault("H5SLAB_LIBRARY", ""));
         NativeLibrary library = NativeLibrary.load();
 
-        if (chosen.isBlank()) {
+        if (chosen.isBlank() && System.getProperty("java.class.path").contains("h5slab-natives-")) {
+            assertThat(library.isFromNativesArtifact()).isTrue();
+        } else if (chosen.isBlank()) {
             assertThat(library.isBundled()).isEqualTo(BundledLibrary.of(Host.current()) != null);
         } else {
             assertThat(library.path()).isEqualTo(Path.of(chosen).toAbsolutePath());

@@ -11385,6 +11385,53 @@ public class LibHdf5 {
         }
     }
 
+    private static class H5PLprepend {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            LibHdf5.C_INT,
+            LibHdf5.C_POINTER
+        );
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(
+                    LibHdf5.findOrThrow("H5PLprepend"),
+                    DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * herr_t H5PLprepend(const char *search_path)
+     * }
+     */
+    public static FunctionDescriptor H5PLprepend$descriptor() {
+        return H5PLprepend.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * herr_t H5PLprepend(const char *search_path)
+     * }
+     */
+    public static MethodHandle H5PLprepend$handle() {
+        return H5PLprepend.HANDLE;
+    }
+    /**
+     * {@snippet lang=c :
+     * herr_t H5PLprepend(const char *search_path)
+     * }
+     */
+    public static int H5PLprepend(MemorySegment search_path) {
+        var mh$ = H5PLprepend.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("H5PLprepend", search_path);
+            }
+            return (int)mh$.invokeExact(search_path);
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class H5FDregister {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             LibHdf5.C_LONG,

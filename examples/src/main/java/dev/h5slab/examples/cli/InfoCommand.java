@@ -23,7 +23,7 @@ final class InfoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Output out = main.output();
-        out.line("libhdf5  " + Hdf5.version() + ", " + (Hdf5.isBundled() ? "bundled" : Hdf5.libraryPath()));
+        out.line("libhdf5  " + Hdf5.version() + ", " + origin());
         out.line("java     " + Runtime.version() + ", " + System.getProperty("os.name") + " "
                 + System.getProperty("os.arch"));
         out.line("");
@@ -35,6 +35,13 @@ final class InfoCommand implements Callable<Integer> {
         out.line("");
         out.line("A missing filter needs its libhdf5 plugin in a folder that HDF5_PLUGIN_PATH names.");
         return ExitCode.OK;
+    }
+
+    private static String origin() {
+        if (Hdf5.isFromNativesArtifact()) {
+            return "from h5slab-natives";
+        }
+        return Hdf5.isBundled() ? "bundled" : Hdf5.libraryPath().toString();
     }
 
     private static String support(Filter filter) {

@@ -20,7 +20,7 @@ final class ColdTimer {
     /** The jars that a peer's users have. With the rest it would search h5slab's and JMH's for each class. */
     private static final Map<Peer, String> JARS = Map.of(
             Peer.JHDF,
-            "(jhdf|slf4j|commons-lang3|compress-lzf|lz4-java)-.*",
+            "(jhdf|slf4j|commons-lang3|compress-lzf|(h5slab-)?lz4-java)-.*",
             Peer.JNI,
             "(hdf5|slf4j)-.*",
             Peer.LIBHDF5,

@@ -1,0 +1,10 @@
+package dev.h5slab.bindings;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** Native code that must be put on disk before it can be loaded. */
+interface Extractable {
+    /** Returns the file to load from an intact copy in the folder, and writes that copy only if there is none yet. */
+    Path extract(PrivateFolder folder, int copy) throws IOException, UnusableException;
+}

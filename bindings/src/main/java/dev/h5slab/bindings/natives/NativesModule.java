@@ -1,0 +1,7 @@
+package dev.h5slab.bindings.natives;
+
+/**
+ * The service that each natives artifact provides. It has no methods: providing it is what makes the JVM resolve a
+ * module that no other requires.
+ */
+public interface NativesModule {}
