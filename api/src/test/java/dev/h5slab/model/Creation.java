@@ -55,7 +55,7 @@ final class Creation {
         } else {
             storage = Storage.contiguous();
         }
-        if (dice.oneIn(3) && storage.externalFiles().isEmpty()) {
+        if (dice.oneIn(3) && storage.externalFiles().isEmpty() && element != Element.NOTES) {
             storage = storage.withFill(element.value(dice.between(1, 255)));
         }
         var model = new ModelDataset(id, element, shape, storage);

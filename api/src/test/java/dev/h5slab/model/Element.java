@@ -27,6 +27,8 @@ enum Element {
             Datatype.compound().add("n", Datatype.INT16).add("text", Datatype.STRING),
             Map.of("n", 0L, "text", ""),
             n -> Map.of("n", (long) n, "text", "note " + n)),
+    /** An old libhdf5 takes neither a fill value of these, nor an attribute of several. */
+    NOTES(Datatype.array(NOTE.type, 2), List.of(NOTE.zero, NOTE.zero), n -> List.of(NOTE.value(n), NOTE.value(n / 2))),
     LABEL(
             EnumType.of(
                     Datatype.INT16,

@@ -43,8 +43,9 @@ final class TreeOperations {
         for (int i = dice.oneIn(6) ? 10 : 1; i > 0; i--) {
             String name = "n" + (first + i) % 12;
             Element element = dice.of(Element.ALL);
-            List<Object> values =
-                    element.draw(dice, element == Element.FLOAT64 && dice.oneIn(20) ? 9000 : dice.below(4));
+            List<Object> values = element.draw(
+                    dice,
+                    element == Element.FLOAT64 && dice.oneIn(20) ? 9000 : dice.below(element == Element.NOTES ? 2 : 4));
             world.log("  %s = %d of %s", name, values.size(), element);
             attributes.set(name, element.type, Shape.of(values.size()), values);
             place.node().attributes.put(name, new ModelNode.AttributeValue(element, values));

@@ -4,6 +4,7 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.Projection;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.link.Edits;
+import dev.h5slab.internal.lib.CompoundArrays;
 import dev.h5slab.internal.lib.H5A;
 import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.Id;
@@ -140,6 +141,7 @@ public final class AttributeValues {
                 var encoder = new Encoder(references, Overflow.THROW)) {
             View view = data.view();
             long count = data.shape().elementCount();
+            CompoundArrays.checkOneCall(data.type(), count);
             MemorySegment elements = view == null
                     ? encoder.encode(data.type(), data.values(), count)
                     : encoder.allocate(data.type(), count);

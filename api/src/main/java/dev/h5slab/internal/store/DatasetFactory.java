@@ -8,6 +8,7 @@ import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenFile;
 import dev.h5slab.internal.file.link.Edits;
 import dev.h5slab.internal.file.link.Paths;
+import dev.h5slab.internal.lib.CompoundArrays;
 import dev.h5slab.internal.lib.CreationList;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5S;
@@ -68,6 +69,7 @@ public final class DatasetFactory {
                         Id space = H5S.create(shape, maxShape);
                         Id list = CreationList.of(storage, shape, maxShape)) {
                     if (fill != null) {
+                        CompoundArrays.checkFill(type);
                         CreationList.setFill(list, typeId.value(), fill);
                     }
                     Paths.Slot slot = Paths.freeSlot(group, path);

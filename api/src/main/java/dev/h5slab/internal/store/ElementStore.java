@@ -4,6 +4,7 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.OpenObject;
 import dev.h5slab.internal.grid.Grid;
 import dev.h5slab.internal.grid.Region;
+import dev.h5slab.internal.lib.CompoundArrays;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.H5Z;
@@ -36,6 +37,7 @@ public final class ElementStore {
     private final StoredDataset dataset;
     private final Datatype type;
     private final boolean fetchesPointers;
+    private final boolean singleWrites;
     /** How many elements with pointers one call reads from a byte source, judged by those before them. */
     private long batch = 16;
 
@@ -44,6 +46,7 @@ public final class ElementStore {
         dataset.info().checkLibraryCanMove(dataset.handle(), writing);
         this.dataset = dataset;
         this.type = type;
+        singleWrites = writing && CompoundArrays.needSingleWrites(type);
         SourceFile source = dataset.handle().file().source();
         fetchesPointers = !type.isViewable() && source != null && source.segment() == null;
     }
@@ -131,7 +134,18 @@ public final class ElementStore {
 
     /** Writes regions whose elements follow each other in a buffer. */
     public void write(List<Region> regions, MemorySegment buffer) {
-        move(regions, buffer, true);
+        if (!singleWrites) {
+            move(regions, buffer, true);
+            return;
+        }
+        long offset = 0;
+        for (Region region : regions) {
+            for (var elements = Grid.pieces(region, Grid.ones(region.rank()));
+                    elements.hasNext();
+                    offset += type.size()) {
+                move(elements.next(), buffer.asSlice(offset), true);
+            }
+        }
     }
 
     /** Moves one region to or from memory that has these strides, and is one hyperslab. */

@@ -1,6 +1,7 @@
 package dev.h5slab.internal.store.copy;
 
 import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.lib.CompoundArrays;
 import dev.h5slab.internal.lib.FileDriver;
 import dev.h5slab.internal.lib.H5A;
 import dev.h5slab.internal.lib.H5O;
@@ -67,6 +68,7 @@ final class AttributeCopy {
                 }
                 Shape shape = H5S.shape(space);
                 long count = shape.elementCount();
+                CompoundArrays.checkOneCall(type, count);
                 MemorySegment elements = arena.allocate(Math.multiplyExact(count, type.size()) + 1, Long.BYTES);
                 H5A.read(attribute, memoryType, elements);
                 try {

@@ -4,6 +4,7 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.grid.Grid;
 import dev.h5slab.internal.grid.Region;
+import dev.h5slab.internal.lib.CompoundArrays;
 import dev.h5slab.internal.lib.CreationList;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.lib.H5S;
@@ -92,6 +93,9 @@ final class DatasetCopy {
 
     private void create(Original original, StoredDataset source) {
         DatasetInfo info = source.infoWithoutSources();
+        if (info.hasFill()) {
+            CompoundArrays.checkFill(info.type());
+        }
         Storage storage = outerFiles.storageFor(info);
         boolean sameStorage = storage.equals(info.storage());
         original.handle.run(object -> {
