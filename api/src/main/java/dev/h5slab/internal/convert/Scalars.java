@@ -4,6 +4,9 @@ import static dev.h5slab.type.Datatype.FLOAT32;
 import static dev.h5slab.type.Datatype.INT64;
 import static dev.h5slab.type.FixedStringType.Padding.SPACE_PADDED;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.atomic.ExactNumber;
@@ -58,13 +61,20 @@ public final class Scalars {
     }
 
     private static Number integer(IntegerType type, MemorySegment segment, long offset) {
-        if (Operations.alwaysFits(type, INT64)) {
+        if (type.equals(INT64)) {
+            return segment.get(JAVA_LONG_UNALIGNED, offset);
+        } else if (Operations.alwaysFits(type, INT64)) {
             return NumberReader.of(type).getLong(segment, offset);
         }
         return ExactNumber.readInteger(type, segment, offset);
     }
 
     private static Number real(FloatType type, MemorySegment segment, long offset) {
+        if (type.equals(Datatype.FLOAT64)) {
+            return segment.get(JAVA_DOUBLE_UNALIGNED, offset);
+        } else if (type.equals(FLOAT32)) {
+            return segment.get(JAVA_FLOAT_UNALIGNED, offset);
+        }
         double value = NumberReader.of(type).getDouble(segment, offset);
         if (ExactNumber.holds(FLOAT32, type)) {
             return (float) value;
@@ -129,6 +139,13 @@ public final class Scalars {
 
     /** Stores a boxed primitive in a common type, and returns false for all else and for a misfit. */
     private static boolean setWord(Datatype type, MemorySegment segment, long offset, Number number) {
+        if (number instanceof Long exact && type.equals(INT64)) {
+            segment.set(JAVA_LONG_UNALIGNED, offset, exact);
+            return true;
+        } else if (number instanceof Double exact && type.equals(Datatype.FLOAT64)) {
+            segment.set(JAVA_DOUBLE_UNALIGNED, offset, exact);
+            return true;
+        }
         boolean real = number instanceof Double || number instanceof Float;
         boolean whole = number instanceof Long
                 || number instanceof Integer

@@ -5,13 +5,16 @@ import static java.lang.invoke.MethodType.methodType;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A record over a compound. Its parts are in the order of the components. */
-public record RecordBinding(String path, MethodHandle constructor, MethodHandle spreader, List<Part> parts)
+public record RecordBinding(
+        String path, MethodHandle constructor, MethodHandle spreader, List<MethodHandle> readers, List<Part> parts)
         implements Binding {
     /** One component, and the name and place of its member. */
     public record Part(String name, long offset, MethodHandle accessor, Binding binding) {}
@@ -19,7 +22,11 @@ public record RecordBinding(String path, MethodHandle constructor, MethodHandle 
     public static RecordBinding of(String path, MethodHandle constructor, List<Part> parts) {
         MethodHandle spreader =
                 constructor.asType(constructor.type().generic()).asSpreader(Object[].class, parts.size());
-        return new RecordBinding(path, constructor, spreader, parts);
+        var readers = new ArrayList<MethodHandle>();
+        for (Part part : parts) {
+            readers.add(part.accessor().asType(MethodType.genericMethodType(1)));
+        }
+        return new RecordBinding(path, constructor, spreader, readers, parts);
     }
 
     private static MethodHandle atMember(Part part, MethodHandle accessor) {
@@ -60,8 +67,9 @@ public record RecordBinding(String path, MethodHandle constructor, MethodHandle 
         Object record = present(component);
         Map<String, Object> members = LinkedHashMap.newLinkedHashMap(parts.size());
         try {
-            for (Part part : parts) {
-                Object value = part.binding().toValue((Object) part.accessor().invoke(record));
+            for (int i = 0; i < parts.size(); i++) {
+                Part part = parts.get(i);
+                Object value = part.binding().toValue((Object) readers.get(i).invokeExact(record));
                 if (!(part.binding() instanceof DefaultBinding)) {
                     members.put(part.name(), value);
                 }

@@ -60,7 +60,34 @@ public record TextBinding(
 
     @Override
     public MethodHandle setter() {
-        return Handles.bound(this, "set", void.class, MemorySegment.class, long.class, String.class);
+        if (size > Long.BYTES || Integer.bitCount(size) > 1) {
+            return Handles.bound(this, "set", void.class, MemorySegment.class, long.class, String.class);
+        }
+        // One store is little code, so that the JIT can inline a whole append and need not allocate the record.
+        return MethodHandles.filterArguments(word().store(), 2, Handles.bound(this, "pack", long.class, String.class));
+    }
+
+    private IntegerField word() {
+        return new IntegerField(size, false, ByteOrder.LITTLE_ENDIAN, "text");
+    }
+
+    long pack(@Nullable String component) {
+        String text = Handles.present(component, path);
+        int length = text.length();
+        boolean plain = length <= size;
+        long bytes = 0;
+        for (int i = 0; i < size; i++) {
+            char letter = i < length ? text.charAt(i) : (char) padding;
+            plain &= i >= length || (letter > ' ' && letter < 0x80);
+            bytes |= (long) letter << (Byte.SIZE * i);
+        }
+        return plain ? bytes : packAny(text);
+    }
+
+    private long packAny(String text) {
+        var field = MemorySegment.ofArray(new long[1]);
+        setAny(field, 0, text);
+        return word().get(field, 0);
     }
 
     String get(MemorySegment segment, long offset) {

@@ -16,7 +16,6 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -30,6 +29,9 @@ public final class Decoder {
 
     /** The names of each large enum by value, so that an element costs no search through them all. */
     private final IdentityHashMap<EnumType, Map<Long, String>> enumNames = new IdentityHashMap<>(1);
+
+    /** By identity, since hashing a compound costs more than decoding it. Replaced, never changed. */
+    private volatile IdentityHashMap<CompoundType, Map<String, Integer>> indexes = new IdentityHashMap<>();
 
     public Decoder(ReferenceCodec references) {
         this.references = references;
@@ -49,13 +51,7 @@ public final class Decoder {
 
     public @Nullable Object value(Datatype type, MemorySegment memory, long offset) {
         return switch (type) {
-            case CompoundType compound -> {
-                var members = new LinkedHashMap<String, @Nullable Object>();
-                for (CompoundType.Member member : compound.members()) {
-                    members.put(member.name(), value(member.type(), memory, offset + member.offset()));
-                }
-                yield Collections.unmodifiableMap(members);
-            }
+            case CompoundType compound -> members(compound, memory, offset);
             case ArrayType array ->
                 list(array.element(), memory, offset, array.shape().elementCount());
             case SequenceType sequence -> {
@@ -82,6 +78,23 @@ public final class Decoder {
                 type,
                 _ -> type.members().entrySet().stream()
                         .collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey)));
+    }
+
+    private Map<String, @Nullable Object> members(CompoundType type, MemorySegment memory, long offset) {
+        List<CompoundType.Member> members = type.members();
+        @Nullable Object[] values = new Object[members.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] =
+                    value(members.get(i).type(), memory, offset + members.get(i).offset());
+        }
+        Map<String, Integer> index = indexes.get(type);
+        if (index == null) {
+            index = MemberMap.indexOf(type);
+            var more = new IdentityHashMap<>(indexes);
+            more.put(type, index);
+            indexes = more;
+        }
+        return new MemberMap(index, values);
     }
 
     /** An hvl_t is a count and a pointer. */

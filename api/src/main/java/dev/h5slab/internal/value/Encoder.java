@@ -144,22 +144,26 @@ public final class Encoder implements AutoCloseable {
         if (!(value instanceof Map<?, ?> members)) {
             throw wrongClass(type, "a Map from names to values", value);
         }
-        boolean complete = members.size() == type.members().size();
-        for (CompoundType.Member member : type.members()) {
-            complete &= members.containsKey(member.name());
-        }
-        if (!complete) {
-            throw new IllegalArgumentException("The members " + type.names() + " are needed, not " + members.keySet());
+        if (members.size() != type.members().size()) {
+            throw wrongMembers(type, members);
         }
         for (CompoundType.Member member : type.members()) {
+            Object held = members.get(member.name());
+            if (held == null && !members.containsKey(member.name())) {
+                throw wrongMembers(type, members);
+            }
             try {
-                put(member.type(), memory, offset + member.offset(), members.get(member.name()));
+                put(member.type(), memory, offset + member.offset(), held);
             } catch (IllegalArgumentException wrong) {
                 throw new IllegalArgumentException("Member \"" + member.name() + "\": " + wrong.getMessage(), wrong);
             } catch (Hdf5Exception misfit) {
                 throw new Hdf5Exception(misfit.kind(), "Member \"" + member.name() + "\": " + misfit.reason());
             }
         }
+    }
+
+    private static IllegalArgumentException wrongMembers(CompoundType type, Map<?, ?> members) {
+        return new IllegalArgumentException("The members " + type.names() + " are needed, not " + members.keySet());
     }
 
     private static IllegalArgumentException wrongClass(Datatype type, String wanted, Object value) {
