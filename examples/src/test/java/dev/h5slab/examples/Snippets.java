@@ -21,6 +21,8 @@ final class Snippets {
             import java.lang.foreign.*; import java.lang.invoke.*; import java.nio.*; import java.nio.file.*;
             import java.util.*; import java.util.concurrent.*; import java.util.stream.*;
             import dev.h5slab.source.*; import java.net.URI; import java.util.function.Function;
+            import java.math.*; import java.time.*; import java.time.temporal.ChronoUnit;
+            import static dev.h5slab.table.Condition.column;
             import java.awt.image.BufferedImage; import javax.imageio.ImageIO;
             import static dev.h5slab.type.Datatype.*; import static dev.h5slab.space.Slice.*;
             import static java.lang.foreign.ValueLayout.*; import static java.lang.foreign.MemoryLayout.*;

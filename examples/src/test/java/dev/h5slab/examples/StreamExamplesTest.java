@@ -16,12 +16,14 @@ class StreamExamplesTest {
     private final PrintStream out = new PrintStream(printed, true, UTF_8);
 
     @Test
-    void theTickTableSumsOneMinute(@TempDir Path dir) {
+    void theTickTableSumsOneMinuteAndFindsABrokersSales(@TempDir Path dir) {
         TickTable.run(dir.resolve("ticks.h5"), out);
 
         // 1500 times 100 + 2 * 100.25 + 100.5 + 2 * 100.75
         assertThat(printed.toString(UTF_8).lines())
-                .containsExactly("6000 of 360000 ticks in the minute from 2024-03-01T09:30:00Z, turnover 903750.00");
+                .containsExactly(
+                        "6000 of 360000 ticks in the minute from 2024-03-01T09:30:00Z, turnover 903750.00",
+                        "120 large sales by broker 7, the first at 2024-03-01T09:00:20.070Z");
     }
 
     @Test
