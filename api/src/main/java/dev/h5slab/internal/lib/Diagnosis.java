@@ -61,6 +61,16 @@ public final class Diagnosis {
     /** ENOLCK, ENOSYS and the kinds of ENOTSUP, on Linux and then on macOS. */
     private static final Set<Integer> NO_LOCKS = Set.of(37, 38, 95, 524, 45, 77, 78, 102);
 
+    /** The parts of a file of which there is a newer version than some supported libhdf5 knows. */
+    private static final String[] NEWER_FORMATS = {
+        "bad version number for datatype message",
+        "bad version number for layout message",
+        "bad version number for hyperslab selection",
+        "bad version number for point selection",
+        "bad version # of encoded VDS heap",
+        "unknown datatype class"
+    };
+
     private static final String EXISTS = "The file exists already; use Hdf5File.overwrite to replace it";
 
     private final List<Frame> frames;
@@ -151,7 +161,14 @@ public final class Diagnosis {
                             + " libhdf5 1.8 or later, and a type or compact data must stay below that size",
                     detail);
         }
-        if (frame.startsWith("bad version number", "unknown datatype class", "bad superblock version")) {
+        if (frame.startsWith(NEWER_FORMATS) && Library.version().startsWith("1.")) {
+            return failure(
+                    Kind.UNSUPPORTED,
+                    "This is in a format that is too new for libhdf5 " + Library.version() + ". Add the h5slab-natives"
+                            + " jar for this platform, or name a libhdf5 2 with the h5slab.library property",
+                    detail);
+        }
+        if (frame.startsWith("bad version", "unknown datatype class", "bad superblock version")) {
             return failure(
                     Kind.UNSUPPORTED,
                     "The loaded libhdf5 cannot decode this, which is either newer than it or damaged; choose a newer"

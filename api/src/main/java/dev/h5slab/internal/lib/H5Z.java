@@ -94,7 +94,7 @@ public final class H5Z {
                 "The filter " + filter.name() + " (id " + filter.id()
                         + ") is not available. Point HDF5_PLUGIN_PATH at a"
                         + " folder with its plugin, such as hdf5plugin's, and the h5slab.library property at the libhdf5"
-                        + " that the plugin was built for");
+                        + " that the plugin was built for. The h5slab-natives jar brings those for blosc2 and zfp");
     }
 
     private static long run(
