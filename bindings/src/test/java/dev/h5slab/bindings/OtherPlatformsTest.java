@@ -26,6 +26,23 @@ class OtherPlatformsTest {
     }
 
     @Test
+    void eachPlatformLooksForItsOwnNativesJar() {
+        assertThat(machine("Linux", "amd64", Map.of()).classifier()).isEqualTo("linux-x86_64");
+        assertThat(machine("Mac OS X", "aarch64", Map.of()).classifier()).isEqualTo("macosx-aarch64");
+        assertThat(machine("Windows 11", "amd64", Map.of()).classifier()).isEqualTo("windows-x86_64");
+    }
+
+    @Test
+    void windowsKeepsNativeCodeOnlyInTheUsersProfile(@TempDir Path profile) throws Exception {
+        Host host = machine("Windows 11", "amd64", Map.of("LOCALAPPDATA", profile.toString()));
+        int user = PrivateFolder.WINDOWS_USER;
+        assertThat(PrivateFolder.candidates(host, user)).containsExactly(profile.resolve("h5slab"));
+
+        PrivateFolder cache = PrivateFolder.open(profile.resolve("h5slab"), user);
+        assertThat(cache.holdsPrivately(BundledLibrary.LINUX.extract(cache, 0))).isTrue();
+    }
+
+    @Test
     void onWindowsCondaComesBeforeTheHdfGroupsVersionsNewestFirst() throws IOException {
         Path old = create("HDF_Group/HDF5/1.8.23/bin/hdf5.dll");
         Path recent = create("HDF_Group/HDF5/1.14.6/bin/hdf5.dll");
@@ -97,5 +114,12 @@ class OtherPlatformsTest {
         Path file = folder.resolve(name);
         Files.createDirectories(file.getParent());
         return Files.createFile(file);
+    }
+
+    private static Host machine(String system, String processor, Map<String, String> variables) {
+        var properties = new Properties();
+        properties.setProperty("os.name", system);
+        properties.setProperty("os.arch", processor);
+        return new Host(properties, variables);
     }
 }

@@ -62,7 +62,8 @@ public final class CreationList {
 
     private static void addExternal(long list, ExternalFile file) {
         long size = file.size() == Shape.UNLIMITED ? -1 : file.size();
-        check(LibHdf5.H5Pset_external(list, Scratch.of(file.name()), file.offset(), size));
+        long offset = ExternalOffsets.checked(file.offset(), System.getProperty("os.name", ""), Library.version());
+        check(LibHdf5.H5Pset_external(list, Scratch.of(file.name()), offset, size));
     }
 
     /** Takes selections that name every axis, and in which only an unlimited slice is open-ended. */

@@ -1,12 +1,17 @@
 package dev.h5slab.internal.file.disk;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
+import java.io.File;
 import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
+import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -15,6 +20,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The file on disk behind a handle, for what libhdf5 does not do. Each use checks that the path still names it. */
@@ -27,7 +33,15 @@ public final class DiskFile {
     private final Path path;
     private final @Nullable FileStamp opened;
 
+    /** On Windows libhdf5's lock stops reads and writes through any other descriptor, but not through a mapping. */
+    private final boolean mandatoryLocks;
+
     public DiskFile(Path path, @Nullable FileStamp opened) {
+        this(path, opened, File.separatorChar == '\\');
+    }
+
+    DiskFile(Path path, @Nullable FileStamp opened, boolean mandatoryLocks) {
+        this.mandatoryLocks = mandatoryLocks;
         this.path = path;
         this.opened = opened;
     }
@@ -83,6 +97,11 @@ public final class DiskFile {
 
     public byte[] readStart(long size) {
         return onChannel(StandardOpenOption.READ, channel -> {
+            if (mandatoryLocks && channel.size() >= size) {
+                try (Arena arena = Arena.ofConfined()) {
+                    return channel.map(MapMode.READ_ONLY, 0, size, arena).toArray(JAVA_BYTE);
+                }
+            }
             ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(size));
             while (bytes.hasRemaining()) {
                 if (channel.read(bytes) < 0) {
@@ -94,6 +113,15 @@ public final class DiskFile {
     }
 
     public void writeStart(byte[] start) {
+        if (mandatoryLocks) {
+            onChannel(Set.of(StandardOpenOption.READ, StandardOpenOption.WRITE), channel -> {
+                try (Arena arena = Arena.ofConfined()) {
+                    return channel.map(MapMode.READ_WRITE, 0, start.length, arena)
+                            .copyFrom(MemorySegment.ofArray(start));
+                }
+            });
+            return;
+        }
         onChannel(StandardOpenOption.WRITE, channel -> {
             ByteBuffer bytes = ByteBuffer.wrap(start);
             while (bytes.hasRemaining()) {
@@ -121,8 +149,12 @@ public final class DiskFile {
         return channel;
     }
 
-    /** An interrupt would close the channel, so it is held back, and the task is run again if one arrives meanwhile. */
     <T> T onChannel(StandardOpenOption mode, ChannelTask<T> task) {
+        return onChannel(Set.of(mode), task);
+    }
+
+    /** An interrupt would close the channel, so it is held back, and the task is run again if one arrives meanwhile. */
+    private <T> T onChannel(Set<StandardOpenOption> mode, ChannelTask<T> task) {
         boolean interrupted = false;
         try {
             while (true) {
