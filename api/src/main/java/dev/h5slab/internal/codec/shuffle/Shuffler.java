@@ -50,8 +50,8 @@ public final class Shuffler {
         long total = elementsToMove(bytes);
         int perByte = bits ? Byte.SIZE : 1;
         int height = Tile.height(elementSize);
+        Tile tile = scratch.context(Tile.class, Tile::new);
         for (long first = 0; first < total; ) {
-            Tile tile = scratch.context(Tile.class, Tile::new);
             long count = Math.min(blockElements, total - first);
             boolean joinable = count < height && count % Long.SIZE == 0 && elementSize <= Tile.MAX_WIDTH;
             int blocks = joinable ? (int) (Math.min(height, total - first) / count) : 1;

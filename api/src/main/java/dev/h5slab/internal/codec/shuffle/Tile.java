@@ -108,11 +108,20 @@ final class Tile implements Scratch.Context {
     /** Copies {@code runs} runs of {@code bytes} bytes each. */
     private static void copy(
             MemorySegment in, long from, long inPitch, MemorySegment out, long to, long outPitch, int bytes, int runs) {
-        int joined = inPitch == bytes && outPitch == bytes ? runs : 1;
-        for (int run = 0; run < runs; run += joined) {
-            // The form without layouts has a loop for short copies, which triples the time to compile this.
-            MemorySegment.copy(
-                    in, JAVA_BYTE, from + run * inPitch, out, JAVA_BYTE, to + run * outPitch, (long) bytes * joined);
+        if (inPitch == bytes && outPitch == bytes) {
+            copy(in, from, out, to, bytes * runs);
+            return;
         }
+        for (int run = 0; run < runs; run++) {
+            copy(in, from + run * inPitch, out, to + run * outPitch, bytes);
+        }
+    }
+
+    /**
+     * The JDK forces its copy inline, and inside a loop that takes the JIT a fifth of a second. This is compiled first
+     * and alone. The form without layouts has a loop of its own, for short copies.
+     */
+    private static void copy(MemorySegment in, long from, MemorySegment out, long to, int bytes) {
+        MemorySegment.copy(in, JAVA_BYTE, from, out, JAVA_BYTE, to, bytes);
     }
 }
