@@ -1,5 +1,7 @@
 """check.py NGINX FOLDER COMMAND...: each HDF5 file below FOLDER gives the same dump over HTTP as from disk."""
 
+import getpass
+import grp
 import json
 import os
 import socket
@@ -15,7 +17,7 @@ import h5py
 
 MAX_ELEMENTS = 1_100_000
 CONFIGURATION = """
-daemon off; master_process off; pid nginx.pid; events {{}}
+daemon off; master_process off; user {user} {group}; error_log stderr crit; pid nginx.pid; events {{}}
 http {{
   access_log off; client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;
   server {{ listen 127.0.0.1:{port}; root "{root}"; }}
@@ -38,7 +40,9 @@ def dump(command: list[str], names: list[str]) -> list[list[dict[str, object]]]:
 def wait_for(server: subprocess.Popen[bytes], port: int) -> None:
     for _ in range(300):
         with socket.socket() as probe:
-            if server.poll() is None and probe.connect_ex(("127.0.0.1", port)) == 0:
+            if server.poll() is not None:
+                break
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
                 return
         time.sleep(0.1)
     sys.exit("nginx did not start")
@@ -49,8 +53,9 @@ def main(nginx: str, root: Path, command: list[str]) -> None:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with tempfile.TemporaryDirectory() as work:
-        Path(work, "nginx.conf").write_text(CONFIGURATION.format(port=port, root=root))
-        with subprocess.Popen([nginx, "-p", work, "-e", "stderr", "-c", "nginx.conf", "-g", "error_log stderr crit;"]) as server:
+        user, group = getpass.getuser(), grp.getgrgid(os.getgid()).gr_name
+        Path(work, "nginx.conf").write_text(CONFIGURATION.format(port=port, root=root, user=user, group=group))
+        with subprocess.Popen([nginx, "-p", work, "-e", "stderr", "-c", "nginx.conf"]) as server:
             try:
                 wait_for(server, port)
                 urls = [f"http://127.0.0.1:{port}/{quote(os.fsencode(path.relative_to(root)))}" for path in files]
