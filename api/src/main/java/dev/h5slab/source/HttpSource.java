@@ -146,7 +146,8 @@ final class HttpSource implements ByteSource {
             throw refusal(answer, held != null);
         }
         String encoding = answer.header("Content-Encoding");
-        if (encoding != null && !encoding.isEmpty() && !encoding.equalsIgnoreCase("identity")) {
+        // Some stores repeat aws-chunked from the upload, though they keep and send the plain bytes.
+        if (encoding != null && !encoding.matches("(?i)|identity|aws-chunked")) {
             throw new IOException("The server compresses the file (it sends a Content-Encoding), so its ranges are"
                     + " not the file's bytes; serve it as it is stored");
         }

@@ -119,8 +119,10 @@ public final class S3Source implements ByteSource {
             return;
         }
         String range = position + "-" + (position + target.byteSize() - 1);
+        // Some stores test the condition against the newest version, even where another is named.
+        String condition = request.versionId() == null ? held.tag() : null;
         GetObjectRequest ranged =
-                request.toBuilder().range("bytes=" + range).ifMatch(held.tag()).build();
+                request.toBuilder().range("bytes=" + range).ifMatch(condition).build();
         try {
             client.getObject(ranged, (response, body) -> {
                 if (!held.tag().equals(response.eTag())) {
