@@ -360,4 +360,36 @@ class SourceFilesTest {
             }
         }
     }
+
+    @Test
+    void aPathOutlivesAnInterruptAndNoticesTruncation() throws IOException {
+        Path path = Files.write(dir.resolve("three.bin"), new byte[] {1, 2, 3});
+        MemorySegment target = MemorySegment.ofArray(new byte[2]);
+        try (ByteSource source = ByteSource.of(path)) {
+            assertThat(source.size()).isEqualTo(3);
+            Thread.currentThread().interrupt();
+            assertThatThrownBy(() -> source.read(1, target)).isInstanceOf(IOException.class);
+            assertThat(Thread.interrupted()).isTrue();
+            source.read(1, target);
+            assertThat(target.toArray(JAVA_BYTE)).containsExactly(2, 3);
+            Files.write(path, new byte[1]);
+            assertThatThrownBy(() -> source.read(1, target)).hasMessageContaining("ends before");
+        }
+    }
+
+    @Test
+    void longTextsAreReadInBatchesThatKeepTheirOrder() {
+        Path path = dir.resolve("texts.h5");
+        List<String> texts = IntStream.range(0, 60)
+                .mapToObj(n -> n + "x".repeat(n % 7 * 10_000))
+                .toList();
+        Hdf5File.replace(
+                path,
+                file -> file.createDataset("texts", Datatype.STRING, Shape.of(3, 20))
+                        .writeValues(Selection.all(), texts));
+        try (Hdf5File file = Hdf5File.open(ByteSource.of(path), NO_CACHE)) {
+            assertThat(List.of(file.dataset("texts").readStrings()).equals(texts))
+                    .isTrue();
+        }
+    }
 }
