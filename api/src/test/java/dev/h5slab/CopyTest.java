@@ -371,6 +371,13 @@ class CopyTest {
         assertThat(shared.storage()).isEqualTo(data.storage());
         assertThat(held.storage().layout()).isEqualTo(Storage.Layout.CONTIGUOUS);
         assertThat(dir.resolve("far/raw.bin")).hasBinaryContent(new byte[8]);
+
+        assumeTrue(Snapshots.hasDriver());
+        source.close();
+        try (Hdf5File remote = Hdf5File.open(ByteSource.of(dir.resolve("100% near/source.h5")))) {
+            assertThat(((Dataset) far.copy(remote.dataset("data"), "fetched")).readInts())
+                    .containsExactly(1, 2);
+        }
     }
 
     @Test

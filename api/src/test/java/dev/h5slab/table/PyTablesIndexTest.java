@@ -37,7 +37,7 @@ class PyTablesIndexTest {
         file.group(INDEXES.getFirst()).attributes().set("DIRTY", BitfieldType.of(1), Shape.SCALAR, List.of(0));
     }
 
-    /** Copied, since this process has changed the original, and so has no more indexes to look for. */
+    /** A copy, which is no change and leaves the indexes clean. */
     private static <R extends Record> Table<R> indexed(Hdf5File file, Class<R> type, R row) {
         try (Hdf5File original = Hdf5File.createInMemory()) {
             try (Appender<R> appender = Table.create(original, "frame/table", type, Storage.chunked(2))
@@ -104,6 +104,17 @@ class PyTablesIndexTest {
             file.createHardLink(
                     "alias", indexed(file, Note.class, new Note(1, "a")).dataset());
             Table.open(file.dataset("alias"), Note.class).set(1, new Note(2, "b"));
+            assertMarked(file);
+        }
+    }
+
+    @Test
+    void indexesThatArriveBetweenTwoChangesAreMarkedByTheSecond() {
+        try (Hdf5File file = Hdf5File.createInMemory()) {
+            Table<Row> table = Table.create(file, "frame/table", Row.class);
+            append(table.appender(), new Row(1, 2));
+            index(file);
+            append(table.appender(), new Row(3, 4));
             assertMarked(file);
         }
     }

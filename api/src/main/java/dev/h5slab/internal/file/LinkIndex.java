@@ -25,6 +25,7 @@ public final class LinkIndex {
     private final LinkPath root;
     private boolean complete;
     private long epoch;
+    private long additions;
     /** Only for a file on a byte source, which cannot change. */
     private @Nullable Subtree unfinished;
 
@@ -41,8 +42,14 @@ public final class LinkIndex {
         return epoch;
     }
 
+    /** Changes whenever a hard link is added, moved or removed. */
+    public long version() {
+        return epoch + additions;
+    }
+
     /** Notes the link to an object that was just created, and has no links of its own. */
     public void created(long group, String name, long address) {
+        additions++;
         if (complete) {
             add(group, name, address);
         }
@@ -50,11 +57,13 @@ public final class LinkIndex {
 
     /** Notes that links were added which are not reported one by one. */
     public void extended() {
+        additions++;
         complete = false;
     }
 
     /** Notes another link to an object, and the way to the group that holds it. */
     public void linked(LinkPath group, String name, long address) {
+        additions++;
         group.child(name, address).steps().forEach(this::add);
     }
 

@@ -236,18 +236,16 @@ public final class H5S {
         long count = check(LibHdf5.H5Sget_select_hyper_nblocks(space.value()));
         MemorySegment list = Scratch.longs(2 * count * rank);
         check(LibHdf5.H5Sget_select_hyper_blocklist(space.value(), 0, count, list));
-        return union(rows(list, rank), 0, (int) count);
-    }
-
-    /** Joins blocks, each a pair of corners, by halves. */
-    private static Selection union(long[][] corners, int from, int to) {
-        if (to - from != 1) {
-            int middle = (from + to) >>> 1;
-            return from == to ? Selection.none() : union(corners, from, middle).union(union(corners, middle, to));
+        long[][] corners = rows(list, rank);
+        var blocks = new ArrayList<Selection>();
+        for (int first = 0; first < corners.length; first += 2) {
+            Slice[] slices = new Slice[rank];
+            for (int axis = 0; axis < rank; axis++) {
+                slices[axis] = Slice.range(corners[first][axis], corners[first + 1][axis] + 1);
+            }
+            blocks.add(Selection.of(slices));
         }
-        Slice[] slices = new Slice[corners[0].length];
-        Arrays.setAll(slices, axis -> Slice.range(corners[2 * from][axis], corners[2 * from + 1][axis] + 1));
-        return Selection.of(slices);
+        return Selection.unionOf(blocks);
     }
 
     private static long[][] rows(MemorySegment longs, int width) {

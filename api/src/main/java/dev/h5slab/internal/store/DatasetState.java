@@ -29,8 +29,10 @@ final class DatasetState implements ObjectState.Extension {
     /** Set once a contiguous dataset is known to have its space in the file. */
     volatile boolean allocated;
 
-    /** Set once any indexes that PyTables has of it are marked as dirty. Guarded by the library's lock. */
-    boolean indexesMarked;
+    /**
+     * The version of the file's links at which PyTables's indexes were last marked, or -1. Needs the library's lock.
+     */
+    long indexesMarkedAt = -1;
 
     final AtomicLong shrinks = new AtomicLong();
 
@@ -57,7 +59,7 @@ final class DatasetState implements ObjectState.Extension {
     @Override
     public void forget() {
         info = null;
-        indexesMarked = false;
+        indexesMarkedAt = -1;
         soundChunks.clear();
     }
 }

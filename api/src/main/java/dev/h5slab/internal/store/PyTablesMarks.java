@@ -34,10 +34,14 @@ final class PyTablesMarks {
         return info.type() instanceof CompoundType && info.shape().rank() == 1;
     }
 
-    /** Marks every index of a table that is about to change. */
-    static void markIndexesDirty(ObjectHandle table) {
+    /**
+     * Marks every index of a table that is about to change.
+     *
+     * @param everyName whether to search the file for the table's other hard links, if it has any
+     */
+    static void markIndexesDirty(ObjectHandle table, boolean everyName) {
         boolean marked = false;
-        for (ObjectHandle indexes : indexGroups(table)) {
+        for (ObjectHandle indexes : indexGroups(table, everyName)) {
             var groups = new ArrayList<ObjectHandle>();
             // The columns of a nested compound have a group of their own.
             forEachGroup(indexes, (group, _) -> groups.add(group));
@@ -54,10 +58,10 @@ final class PyTablesMarks {
         }
     }
 
-    private static List<ObjectHandle> indexGroups(ObjectHandle table) {
+    private static List<ObjectHandle> indexGroups(ObjectHandle table, boolean everyName) {
         var found = new ArrayList<ObjectHandle>();
         int links = H5O.info(table.open().id(), ".").linkCount();
-        if (links == 1) {
+        if (links == 1 || (links > 1 && !everyName)) {
             String path = table.path();
             int slash = path.lastIndexOf('/') + 1;
             addGroup(found, table.file().root(), path.substring(0, slash) + INDEXES_OF + path.substring(slash));

@@ -150,9 +150,10 @@ public final class StoredDataset {
     void change(Consumer<OpenObject> call) {
         handle.modify(_ -> {
             checkWritable();
-            if (linked && !state.indexesMarked && PyTablesMarks.mayBeTable(info())) {
-                PyTablesMarks.markIndexesDirty(handle);
-                state.indexesMarked = true;
+            long links = handle.file().links().version();
+            if (linked && state.indexesMarkedAt != links && PyTablesMarks.mayBeTable(info())) {
+                PyTablesMarks.markIndexesDirty(handle, state.indexesMarkedAt < 0);
+                state.indexesMarkedAt = links;
             }
             handle.state().elementsChanged();
             call.accept(handle.open());

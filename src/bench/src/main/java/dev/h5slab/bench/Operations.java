@@ -23,6 +23,7 @@ import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
 import dev.h5slab.view.View;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
@@ -167,6 +168,12 @@ final class Operations {
             Selection boxes = boxes(n);
             return () -> dataset.select(boxes).readInts();
         });
+        add("Appending raw chunks", 1000, (file, n) -> {
+            Dataset dataset = file.write("d", new int[2], Storage.chunked(2).unlimited(0));
+            var chunk = new RawChunk(MemorySegment.ofArray(new int[2]), 0);
+            return each(n, _ -> dataset.appendChunk(chunk));
+        });
+        add("Listing stored chunks", 2000, (file, n) -> file.write("d", new int[n], Storage.chunked(1))::storedChunks);
         add("Reading points", 5000, (file, n) -> {
             Dataset dataset = file.write("d", new int[n], Storage.chunked(16).deflate(1));
             long[] indexes = new SplittableRandom(5).longs(n, 0, n).toArray();

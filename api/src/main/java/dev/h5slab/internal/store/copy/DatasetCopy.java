@@ -19,6 +19,7 @@ import dev.h5slab.internal.store.NativeValues;
 import dev.h5slab.internal.store.References;
 import dev.h5slab.internal.store.StoredChunks;
 import dev.h5slab.internal.store.StoredDataset;
+import dev.h5slab.internal.store.UnfilteredRanges;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import dev.h5slab.storage.Filter;
@@ -177,7 +178,7 @@ final class DatasetCopy {
 
     private void copyBox(StoredDataset source, StoredDataset target, long[] origin, long[] lengths) {
         Datatype type = source.info().type();
-        var from = new ElementStore(source, type, false);
+        ElementStore from = isExternalOnByteSource(source) ? null : new ElementStore(source, type, false);
         var to = new ElementStore(target, type, true);
         long total = Shape.of(lengths).elementCount();
         long most = source.info().storage().filters().isEmpty()
@@ -189,7 +190,11 @@ final class DatasetCopy {
                 long count = Grid.elementCount(piece);
                 MemorySegment elements = buffer.resize(count * type.size());
                 long sizeBefore = type.isViewable() ? 0 : targetSize();
-                from.read(piece, elements);
+                if (from != null) {
+                    from.read(piece, elements);
+                } else {
+                    new UnfilteredRanges(source, source.info()).readExternal(done * type.size(), elements);
+                }
                 try {
                     references.retarget(type, elements, count);
                     to.write(piece, elements);
@@ -204,6 +209,12 @@ final class DatasetCopy {
                 draft.step();
             }
         }
+    }
+
+    /** libhdf5 would look for such files on the local disk. */
+    private static boolean isExternalOnByteSource(StoredDataset source) {
+        DatasetInfo info = source.info();
+        return info.storage().layout() == Storage.Layout.EXTERNAL && UnfilteredRanges.obstacle(source, info) == null;
     }
 
     private long targetSize() {
