@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.sources.And;
@@ -77,7 +78,9 @@ final class Conditions {
             int skipped = dataset.logicalType().kind() == Kind.COMPOUND ? 0 : 1;
             List<Filter> own =
                     skipped == 0 ? filters : about(dataset.name(), filters, List.of(dataset.name()), caseSensitive);
-            return all(own, dataset, skipped, caseSensitive).map(source::where).orElse(source);
+            return all(own, dataset, skipped, caseSensitive)
+                    .map(condition -> accepted(source, any -> any.where(condition)))
+                    .orElse(source);
         }
         ArrowSource narrowed = source;
         List<String> names = source.columnNames();
@@ -85,17 +88,18 @@ final class Conditions {
             List<Filter> own = about(name, filters, names, caseSensitive);
             if (!own.isEmpty() && ((Group) table).node(name) instanceof Dataset dataset) {
                 Optional<Condition> condition = all(own, dataset, 1, caseSensitive);
-                narrowed = condition.isPresent() ? where(narrowed, name, condition.get()) : narrowed;
+                narrowed =
+                        condition.isPresent() ? accepted(narrowed, any -> any.where(name, condition.get())) : narrowed;
             }
         }
         return narrowed;
     }
 
-    private static ArrowSource where(ArrowSource source, String column, Condition condition) {
+    private static ArrowSource accepted(ArrowSource source, Function<ArrowSource, ArrowSource> where) {
         try {
-            return source.where(column, condition);
+            return where.apply(source);
         } catch (IllegalArgumentException _) {
-            // The dataset holds the codes of categories, and not the column's values.
+            // A source refuses what it cannot test, such as the codes of categories, and Spark then does it alone.
             return source;
         }
     }
