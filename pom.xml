@@ -287,6 +287,10 @@
                 <excludes>
                   <exclude>dev.h5slab.internal</exclude>
                 </excludes>
+                <!-- The baseline's private members name internal classes, which are free to move. -->
+                <ignoreMissingClassesByRegularExpressions>
+                  <expression>dev\.h5slab\.internal\..*</expression>
+                </ignoreMissingClassesByRegularExpressions>
                 <onlyModified>true</onlyModified>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
