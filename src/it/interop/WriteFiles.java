@@ -67,6 +67,9 @@ public final class WriteFiles {
         write(folder.resolve("links.h5"), plain.withUserBlock("hello".getBytes(UTF_8)), WriteFiles::links);
         write(folder.resolve("ordered.h5"), plain.withCreationOrder(), WriteFiles::ordered);
         write(folder.resolve("scales.h5"), plain, WriteFiles::scales);
+        try (Hdf5File file = Hdf5File.openWritable(folder.resolve("extended.nc"))) {
+            file.write("added/deeper/values", new int[] {4, 5}).attributes().set("units", "m");
+        }
         try (Hdf5File file = Hdf5File.createInMemory()) {
             file.write("answer", 42);
             Files.write(

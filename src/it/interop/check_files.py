@@ -231,6 +231,19 @@ class Scales(unittest.TestCase):
             self.assertEqual(file["temperature"][:].tolist(), [[0, 1, 2], [3, 4, 5]])
 
 
+class ExtendedNetcdf(unittest.TestCase):
+    def test_netcdf_appends_to_a_file_of_its_own_that_h5slab_extended(self):
+        with netCDF4.Dataset("extended.nc", "a") as file:
+            file["time"][0] = 7
+            file["added"].createVariable("more", "i4").assignValue(6)
+            file["added/deeper/values"].long_name = "Values"
+        with netCDF4.Dataset("extended.nc") as file:
+            self.assertEqual(file["time"][:].tolist(), [7])
+            self.assertEqual(file["added/more"][:], 6)
+            self.assertEqual(file["added/deeper/values"][:].tolist(), [4, 5])
+            self.assertEqual(file["added/deeper/values"].ncattrs(), ["units", "long_name"])
+
+
 class Tour(FileCase):
     name = "tour.h5"
 

@@ -70,7 +70,10 @@ public final class FileOptions {
         return with(Flag.SWMR);
     }
 
-    /** Makes new objects remember the order in which their links and attributes were created, and list them in it. */
+    /**
+     * Makes new objects remember the order in which their links and attributes were created, and list them in it. In a
+     * group that remembers it, they do so without this option.
+     */
     public FileOptions withCreationOrder() {
         return with(Flag.CREATION_ORDER);
     }

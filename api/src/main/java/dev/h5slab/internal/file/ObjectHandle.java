@@ -34,6 +34,10 @@ public final class ObjectHandle {
 
     private volatile @Nullable LinkPath route;
     private long routeEpoch;
+    /** True for as long as the file stays open for reading as it was. */
+    private long attributeCount = -1;
+
+    private int countedAt;
 
     ObjectHandle(OpenFile file, ObjectState state, @Nullable LinkPath route) {
         this.file = file;
@@ -170,6 +174,12 @@ public final class ObjectHandle {
         });
     }
 
+    /** Saves asking libhdf5 again. Needs the lock. */
+    public void noteAttributeCount(long count) {
+        attributeCount = file.isBeingWritten() || file.options().swmr() ? -1 : count;
+        countedAt = file.shared().openings();
+    }
+
     public List<String> attributeNames() {
         List<String> few = useByName(this::namesIfFew);
         return few != null
@@ -191,7 +201,7 @@ public final class ObjectHandle {
         if (file.source() != null) {
             H5A.decodeAll(location, name);
         }
-        return H5A.namesIfFew(location, name);
+        return H5A.namesIfFew(location, name, countedAt == file.shared().openings() ? attributeCount : -1);
     }
 
     /** Needs the lock. */

@@ -4,16 +4,21 @@ import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.Id;
 import dev.h5slab.space.Shape;
+import dev.h5slab.type.Datatype;
 import org.jspecify.annotations.Nullable;
 
 /** An object's id, with a dataset's type and space kept beside it. Good only while the library's lock is held. */
 public final class OpenObject {
+    /** An attribute without its value. */
+    public record AttributeHeader(String name, Datatype type, Shape shape) {}
+
     private final long id;
     private final H5O.Kind kind;
     private @Nullable Id type;
     private @Nullable Id space;
     private @Nullable Shape spaceShape;
     private @Nullable Boolean keepsLinkOrder;
+    private @Nullable AttributeHeader lastAttribute;
 
     OpenObject(long id, H5O.Kind kind) {
         this.id = id;
@@ -22,6 +27,16 @@ public final class OpenObject {
 
     public long id() {
         return id;
+    }
+
+    /** Returns what was remembered of an attribute, if it was the last. */
+    public @Nullable AttributeHeader attribute(String name) {
+        return lastAttribute != null && lastAttribute.name().equals(name) ? lastAttribute : null;
+    }
+
+    /** Only for a file that is not open for writing. */
+    public void remember(AttributeHeader attribute) {
+        lastAttribute = attribute;
     }
 
     /** Tells whether the group keeps the order in which its links were created. */

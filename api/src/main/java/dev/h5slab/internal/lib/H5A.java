@@ -44,10 +44,12 @@ public final class H5A {
 
     /**
      * Lists them without opening the object, which a hard link names or is the location itself for ".". Returns null if
-     * there are many, since libhdf5 reads them all to find each.
+     * there are many, since libhdf5 reads them all to find each. The count is -1 if it is not known.
      */
-    public static @Nullable List<String> namesIfFew(long location, String name) {
-        long count = H5O.attributeCount(location, name);
+    public static @Nullable List<String> namesIfFew(long location, String name, long knownCount) {
+        long count = knownCount >= 0
+                ? knownCount
+                : H5O.infoWithAttributeCount(location, name).attributeCount();
         if (count > FEW) {
             return null;
         }

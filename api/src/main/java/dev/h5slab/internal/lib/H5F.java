@@ -43,7 +43,31 @@ public final class H5F {
     /** A failed close releases the file but keeps its id, which is unsafe to close again. */
     private static long abandoned;
 
+    private static @Nullable Id lastList;
+    private static FileOptions lastOptions = FileOptions.defaults();
+
     private H5F() {}
+
+    /** Returns an access list that must be neither changed nor closed. Making one is slow, so the last is kept. */
+    public static Id readingAccessList(FileOptions options) {
+        Id list = lastList;
+        if (list == null
+                || lastOptions.swmr() != options.swmr()
+                || lastOptions.locking() != options.locking()
+                || lastOptions.chunkCache() != options.chunkCache()) {
+            Id stale = list;
+            list = accessList(Mode.READ, options);
+            lastList = list;
+            // Not the options themselves, which may hold the caller's listener and executor.
+            FileOptions kept = FileOptions.defaults().withChunkCache(options.chunkCache());
+            kept = options.swmr() ? kept.withSwmr() : kept;
+            lastOptions = options.locking() ? kept : kept.withoutLocking();
+            if (stale != null) {
+                stale.close();
+            }
+        }
+        return list;
+    }
 
     /**
      * Sets every property whose default differs between versions, or follows the environment. A call that would change

@@ -24,9 +24,10 @@ public final class H5O {
      * @param address its place in the file
      * @param kind what it is
      * @param linkCount its hard links, plus the users of a named type
+     * @param attributeCount -1 unless it was asked for
      */
     @SuppressWarnings("AvoidCommonTypeNames") // libhdf5's name, and always written as H5O.Info
-    public record Info(long address, Kind kind, int linkCount) {}
+    public record Info(long address, Kind kind, int linkCount, long attributeCount) {}
 
     private H5O() {}
 
@@ -41,12 +42,16 @@ public final class H5O {
 
     /** Describes the object that a hard link names, or the location itself for ".". */
     public static Info info(long location, String name) {
-        MemorySegment info = info(location, name, LibHdf5.H5O_INFO_BASIC());
-        return new Info(H5O_info1_t.addr(info), kind(H5O_info1_t.type(info)), H5O_info1_t.rc(info));
+        return describe(info(location, name, LibHdf5.H5O_INFO_BASIC()), -1);
     }
 
-    static long attributeCount(long location, String name) {
-        return H5O_info1_t.num_attrs(info(location, name, LibHdf5.H5O_INFO_NUM_ATTRS()));
+    public static Info infoWithAttributeCount(long location, String name) {
+        MemorySegment info = info(location, name, LibHdf5.H5O_INFO_BASIC() | LibHdf5.H5O_INFO_NUM_ATTRS());
+        return describe(info, H5O_info1_t.num_attrs(info));
+    }
+
+    private static Info describe(MemorySegment info, long attributeCount) {
+        return new Info(H5O_info1_t.addr(info), kind(H5O_info1_t.type(info)), H5O_info1_t.rc(info), attributeCount);
     }
 
     private static MemorySegment info(long location, String name, int fields) {

@@ -6,6 +6,7 @@ import dev.h5slab.internal.memory.Utf8;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Zeroed memory for the arguments and results of one call, guarded by the library's lock. Small blocks come from a
@@ -16,7 +17,11 @@ final class Scratch {
     private static final long USUAL_TEXT = 64;
     private static final MemorySegment RING = Arena.global().allocate(64 * LARGEST_IN_RING, Long.BYTES);
     private static final SegmentAllocator ALLOCATOR = (size, _) -> bytes(size);
+    private static final MemorySegment SELF = Arena.global().allocateFrom(".");
     private static long next;
+    private static long lastEnd;
+    private static @Nullable String lastText;
+    private static MemorySegment lastBlock = SELF;
 
     /** A C function that reports a text's length, or fills a buffer with as much of it as fits. */
     interface TextSource {
@@ -31,6 +36,7 @@ final class Scratch {
         }
         if (next + size > RING.byteSize()) {
             next = 0;
+            lastText = null;
         }
         MemorySegment block = RING.asSlice(next, size).fill((byte) 0);
         next += (size + 7) & -8;
@@ -48,7 +54,19 @@ final class Scratch {
     }
 
     static MemorySegment of(String text) {
-        return Utf8.toCString(text, ALLOCATOR);
+        if (text.equals(".")) {
+            return SELF;
+        }
+        // A name is mostly passed to several calls in a row.
+        if (!text.equals(lastText) || next - lastEnd > LARGEST_IN_RING) {
+            if (text.length() > LARGEST_IN_RING / 4) {
+                return Utf8.toCString(text, ALLOCATOR);
+            }
+            lastBlock = Utf8.toCString(text, ALLOCATOR);
+            lastText = text;
+            lastEnd = next;
+        }
+        return lastBlock;
     }
 
     static String text(TextSource source) {

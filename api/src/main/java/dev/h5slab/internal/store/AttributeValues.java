@@ -3,6 +3,7 @@ package dev.h5slab.internal.store;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.Projection;
 import dev.h5slab.internal.file.ObjectHandle;
+import dev.h5slab.internal.file.OpenObject.AttributeHeader;
 import dev.h5slab.internal.file.link.Edits;
 import dev.h5slab.internal.lib.CompoundArrays;
 import dev.h5slab.internal.lib.H5A;
@@ -61,7 +62,7 @@ public final class AttributeValues {
     /** Lends an attribute's id, under the lock. */
     public static <T> T use(ObjectHandle owner, String name, Function<Id, T> action) {
         return owner.use(object -> {
-            if (!exists(owner, name)) {
+            if (object.attribute(name) == null && !exists(owner, name)) {
                 throw missing(owner, name);
             }
             try (Id attribute = H5A.open(object.id(), name)) {
@@ -74,11 +75,26 @@ public final class AttributeValues {
     }
 
     public static Datatype type(ObjectHandle owner, String name) {
-        return useType(owner, name, TypeReader::read);
+        return header(owner, name).type();
     }
 
     public static Shape shape(ObjectHandle owner, String name) {
-        return use(owner, name, AttributeValues::shape);
+        AttributeHeader known = owner.<@Nullable AttributeHeader>use(object -> object.attribute(name));
+        return known != null ? known.shape() : use(owner, name, AttributeValues::shape);
+    }
+
+    /** A read asks for the type, the shape and then both again, so they are kept where nothing can change them. */
+    private static AttributeHeader header(ObjectHandle owner, String name) {
+        return owner.use(object -> {
+            AttributeHeader header = object.attribute(name);
+            if (header == null) {
+                header = use(owner, name, attribute -> new AttributeHeader(name, type(attribute), shape(attribute)));
+                if (!owner.file().isBeingWritten() && !owner.file().options().swmr()) {
+                    object.remember(header);
+                }
+            }
+            return header;
+        });
     }
 
     private static Datatype type(Id attribute) {
@@ -95,10 +111,11 @@ public final class AttributeValues {
 
     private static <T> T read(ObjectHandle owner, String name, Reading<T> reading) {
         return use(owner, name, attribute -> {
-            Shape shape = shape(attribute);
+            AttributeHeader known = owner.open().attribute(name);
+            Shape shape = known != null ? known.shape() : shape(attribute);
             try (Id typeId = H5A.type(attribute);
                     Arena arena = Arena.ofConfined()) {
-                Datatype type = TypeReader.read(typeId.value());
+                Datatype type = known != null ? known.type() : TypeReader.read(typeId.value());
                 MemorySegment elements = arena.allocate(Math.multiplyExact(shape.elementCount(), type.size()) + 1, 8);
                 H5A.read(attribute, typeId, elements);
                 try {

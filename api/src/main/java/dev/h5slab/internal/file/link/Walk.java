@@ -78,6 +78,18 @@ public final class Walk extends Spliterators.AbstractSpliterator<ObjectHandle> {
         }
     }
 
+    /** A search mostly goes on to ask for the attributes, so they are counted too where that fetches nothing. */
+    private static H5O.Info describe(ObjectHandle group, H5L.Entry link) {
+        try {
+            if (group.file().source() == null) {
+                return H5O.infoWithAttributeCount(group.open().id(), link.name());
+            }
+        } catch (Hdf5Exception damaged) {
+            // The object may be sound apart from its attributes.
+        }
+        return Paths.infoOf(group, link);
+    }
+
     private long epoch() {
         return start.file().links().epoch();
     }
@@ -88,8 +100,9 @@ public final class Walk extends Spliterators.AbstractSpliterator<ObjectHandle> {
         if (link == null || !link.isHard() || seen.contains(link.value())) {
             return null;
         }
-        H5O.Info info = Paths.infoOf(level.group(), link);
+        H5O.Info info = describe(level.group(), link);
         ObjectHandle child = level.group().child(link.name(), info.address(), info.kind());
+        child.noteAttributeCount(info.attributeCount());
         if (info.kind() == H5O.Kind.GROUP || info.linkCount() > 1) {
             seen.add(info.address());
         }

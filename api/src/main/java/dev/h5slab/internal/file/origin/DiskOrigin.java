@@ -66,6 +66,9 @@ public final class DiskOrigin extends LocalOrigin {
         if (mode == H5F.Mode.TRUNCATE || (mode == H5F.Mode.RECOVER && !H5F.locks(options))) {
             checkNotInUse(mode, options);
         }
+        if (mode == H5F.Mode.READ) {
+            return H5F.open(libraryName(), mode, options.swmr(), H5F.readingAccessList(options));
+        }
         try (Id access = H5F.accessList(mode, options)) {
             return mode.creates()
                     ? H5F.create(libraryName(), mode, userBlockSize(options), options.creationOrder(), access)
