@@ -56,7 +56,8 @@ public record RemoteRead(Job local, Path address, String cache, int blockMiB) im
             file.dataset(DATASET).read(block, target);
             return target;
         });
-        return Trial.filling(target.segment(), read.memory().element(), run::get);
+        return Trial.returning(
+                run, filled -> Digests.of(filled.segment(), read.memory().element()));
     }
 
     private <T> Supplier<T> opening(FileOptions options, Function<Hdf5File, T> job) {
