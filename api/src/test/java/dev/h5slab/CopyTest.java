@@ -293,6 +293,22 @@ class CopyTest {
         assertThat(Files.size(dir.resolve("far/far.h5"))).isLessThan(2_100_000);
     }
 
+    @Test
+    void aRegionOfVeryManyRunsKeepsItsElements() {
+        Dataset data = source.write("g/data", IntStream.range(0, 50_000).toArray());
+        Selection runs = Selection.unionOf(IntStream.range(0, 5000)
+                .mapToObj(i -> Selection.of(Slice.range(10L * i, 10L * i + 1 + i % 3)))
+                .toList());
+        source.write("g/region", List.of(data.reference(runs)));
+        far.copy(source.group("g"), "g");
+
+        Reference copy = (Reference) far.dataset("g/region").readValue();
+        assertThat(copy.dataset().select(copy.region().orElseThrow()).readInts())
+                .isEqualTo(IntStream.range(0, 50_000)
+                        .filter(i -> i % 10 <= i / 10 % 3)
+                        .toArray());
+    }
+
     private static List<String> users(Dataset scale) {
         return scale.attributes().find("REFERENCE_LIST").stream()
                 .flatMap(list -> list.readValues().stream())

@@ -20,6 +20,8 @@ import java.util.function.ToLongFunction;
 /** Dataspaces, and their translation to and from shapes and selections. */
 public final class H5S {
     public static final int MAX_RANK = 32;
+    private static final long MANY_RUNS = 4096;
+    private static final long SHORT_RUN = 64;
     private static final long UNLIMITED = LibHdf5.H5S_UNLIMITED();
 
     private H5S() {}
@@ -130,6 +132,22 @@ public final class H5S {
             }
         }
         return filled + length;
+    }
+
+    /**
+     * Applies a selection for a region reference. libhdf5 takes time in the square of the number of blocks to write or
+     * read one, so very many short runs become points.
+     */
+    public static void selectRegion(Id space, Selection selection) {
+        long[] runs = {0};
+        if (selection.slices().isEmpty()) {
+            selection.forEachRun((_, _) -> runs[0]++);
+        }
+        if (runs[0] > MANY_RUNS && selection.elementCount() / runs[0] <= SHORT_RUN) {
+            select(space, selection);
+        } else {
+            selectToStore(space, selection);
+        }
     }
 
     /** Applies a selection in the compact form to store: slabs, unless it is single points or their order matters. */

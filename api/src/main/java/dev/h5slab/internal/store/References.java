@@ -166,7 +166,7 @@ public final class References implements ReferenceCodec, AutoCloseable {
         Selection region = pointer.region();
         try (Id space = shape == null ? null : H5S.create(shape)) {
             if (space != null && shape != null && region != null) {
-                H5S.selectToStore(space, region.within(shape));
+                H5S.selectRegion(space, region.within(shape));
             }
             switch (type) {
                 // It is no more than the address, and opening a dataset for it would cost far more than the rest.
