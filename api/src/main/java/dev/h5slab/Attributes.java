@@ -1,7 +1,6 @@
 package dev.h5slab;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.lib.H5A;
 import dev.h5slab.internal.store.AttributeValues;
 import dev.h5slab.internal.value.JavaData;
 import dev.h5slab.space.Shape;
@@ -93,7 +92,7 @@ public final class Attributes {
      * @throws Hdf5Exception if there is none of this name
      */
     public void delete(String name) {
-        owner.handle.modify(object -> H5A.delete(object.id(), get(name).name()));
+        AttributeValues.delete(owner.handle, name);
     }
 
     @Override

@@ -82,7 +82,7 @@ public final class Dataset extends Node implements Contents {
      * @throws Hdf5Exception if the file is writable, and no link leads to that type any more
      */
     public Optional<NamedType> namedType() {
-        return handle.use(object -> NamedTypes.behind(handle, object.type())).map(NamedType::new);
+        return NamedTypes.ofDataset(handle).map(NamedType::new);
     }
 
     /**

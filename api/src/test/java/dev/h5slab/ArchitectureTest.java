@@ -10,8 +10,12 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.h5slab.internal.file.OpenFile;
+import dev.h5slab.internal.file.OpenObject;
+import dev.h5slab.internal.lib.Id;
 import java.lang.reflect.Modifier;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -66,6 +70,35 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAPackage("dev.h5slab.bindings..")
                 .check(API);
+    }
+
+    @Test
+    void nativeIdsStayInTheLayersThatOwnThem() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("..internal.lib", "..internal.file..", "..internal.store..")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Id.class, OpenObject.class)
+                .orShould()
+                .callMethod(OpenFile.class, "id")
+                .check(API);
+    }
+
+    @Test
+    void eachInternalLayerUsesOnlyThoseBelowIt() {
+        List<String> layers = Stream.of("stream", "transfer", "store", "file", "exec", "value", "lib")
+                .map(name -> "dev.h5slab.internal." + name + "..")
+                .toList();
+        for (int layer = 1; layer < layers.size(); layer++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(layers.get(layer))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(layers.subList(0, layer).toArray(new String[0]))
+                    .check(API);
+        }
     }
 
     @Test

@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
  * {@link FileOptions#withTransfer}. Whatever the options, interrupting the calling thread cancels a long transfer.
  */
 public final class TransferOptions {
-    /** Hears how far a transfer is. It runs on the calling thread while no other touches the caller's memory. */
+    /**
+     * Hears how far a transfer is. It runs on the calling thread, with no lock held and while no other thread touches
+     * the caller's memory, so it may call anything.
+     */
     @FunctionalInterface
     public interface Progress {
         /** Takes the elements moved so far, and in all. An exception ends the transfer and reaches the caller. */
@@ -54,7 +57,10 @@ public final class TransferOptions {
         return new TransferOptions(threads, executor, progress, route, overflow);
     }
 
-    /** Takes helper threads from this executor. If it is busy or refuses, the calling thread does the work. */
+    /**
+     * Takes helper threads from this executor. If it is busy or refuses, the calling thread does the work. Its {@code
+     * execute} is called from another thread, so it may block.
+     */
     public TransferOptions withExecutor(Executor helpers) {
         return new TransferOptions(parallelism, requireNonNull(helpers), progress, route, overflow);
     }
@@ -64,7 +70,10 @@ public final class TransferOptions {
         return new TransferOptions(parallelism, executor, requireNonNull(listener), route, overflow);
     }
 
-    /** Forces a route. A transfer that cannot take it throws {@link IllegalArgumentException} with the reason. */
+    /**
+     * Forces a route. A transfer that cannot take it throws {@link IllegalArgumentException} with the reason. It
+     * applies to each part of a virtual dataset, and not to data of variable length, which has one route.
+     */
     public TransferOptions withRoute(Route forced) {
         return new TransferOptions(parallelism, executor, progress, requireNonNull(forced), overflow);
     }

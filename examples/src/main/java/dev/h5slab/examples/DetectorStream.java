@@ -77,7 +77,7 @@ public final class DetectorStream {
                 Selection.all(),
                 Selection.of(Slice.blocksFrom(0, FRAMES_PER_FILE, FRAMES_PER_FILE)));
         try (Hdf5File file = Hdf5File.create(master)) {
-            Storage storage = Storage.virtual(List.of(series)).withMaxShape(Shape.of(Shape.UNLIMITED, HEIGHT, WIDTH));
+            Storage storage = Storage.virtual(List.of(series)).unlimited(0);
             file.createDataset("frames", UINT16, Shape.of(0, HEIGHT, WIDTH), storage);
             for (int number = 0; number < FILES; number++) {
                 file.createExternalLink("files/" + number, stem + number + ".h5", "frames");

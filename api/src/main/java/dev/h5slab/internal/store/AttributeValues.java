@@ -44,6 +44,15 @@ public final class AttributeValues {
                 });
     }
 
+    public static void delete(ObjectHandle owner, String name) {
+        owner.modify(_ -> {
+            if (!exists(owner, name)) {
+                throw missing(owner, name);
+            }
+            H5A.delete(owner.open().id(), name);
+        });
+    }
+
     public static Hdf5Exception missing(ObjectHandle owner, String name) {
         return owner.located(new Hdf5Exception(
                 Hdf5Exception.Kind.NOT_FOUND,

@@ -30,6 +30,10 @@ public final class NamedTypes {
         });
     }
 
+    public static Optional<ObjectHandle> ofDataset(ObjectHandle dataset) {
+        return dataset.use(object -> behind(dataset, object.type()));
+    }
+
     /** Returns the object behind the type id of one of {@code user}'s parts, if there is one. Needs the lock. */
     public static Optional<ObjectHandle> behind(ObjectHandle user, long typeId) {
         return H5O.isNamedType(typeId)
