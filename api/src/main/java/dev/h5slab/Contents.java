@@ -95,6 +95,26 @@ public sealed interface Contents permits Dataset, Attribute, SelectedPart, Colum
         return Reads.numbers(this, Datatype.FLOAT64, double[]::new, MemorySegment::ofArray);
     }
 
+    /**
+     * Reads into an array of primitive numbers, booleans or strings, such as a {@code double[][]}. It has one level for
+     * each axis, those of an array type included, or else is flat.
+     *
+     * @throws IllegalArgumentException if it has another number of levels
+     */
+    default <T> T readArray(Class<T> kind) {
+        return NestedArrays.read(this, kind, false);
+    }
+
+    /**
+     * Reads integers as {@link #readArray} does, into the Java type of the same width, whatever their sign: a
+     * {@code uint16} of 65535 is the {@code short} -1.
+     *
+     * @throws IllegalArgumentException if the elements are no integers of that width
+     */
+    default <T> T readBits(Class<T> kind) {
+        return NestedArrays.read(this, kind, true);
+    }
+
     /** Reads h5py's booleans, or numbers that are all 0 or 1. */
     default boolean[] readBooleans() {
         return Reads.booleans(this);

@@ -1,5 +1,7 @@
 package dev.h5slab;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.link.Edits;
@@ -7,8 +9,6 @@ import dev.h5slab.internal.file.link.NamedTypes;
 import dev.h5slab.internal.file.link.Paths;
 import dev.h5slab.internal.file.link.Walk;
 import dev.h5slab.internal.store.DatasetFactory;
-import dev.h5slab.internal.value.JavaData;
-import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Link;
 import dev.h5slab.storage.Storage;
@@ -140,24 +140,24 @@ public sealed class Group extends Node permits Hdf5File {
      *     {@link Reference}; or a rectangular array or list of those, of any depth
      */
     public final Dataset write(String path, Object data, Storage storage) {
-        JavaData given = JavaData.of(data, Reference.WRAPPER::typeOf);
-        Dataset dataset = createDataset(path, given.type(), given.shape(), storage);
-        try {
-            View view = given.view();
-            if (view != null) {
-                dataset.write(view);
-            } else {
-                dataset.writeValues(Selection.all(), given.values());
-            }
-            return dataset;
-        } catch (RuntimeException failure) {
-            try {
-                delete(path);
-            } catch (RuntimeException unusable) {
-                failure.addSuppressed(unusable);
-            }
-            throw failure;
-        }
+        return DatasetWrites.write(this, path, data, null, storage);
+    }
+
+    /**
+     * Creates a dataset as {@link #write(String, Object, Storage)} does, but of this type, which every value must fit.
+     */
+    public final Dataset write(String path, Object data, Datatype type, Storage storage) {
+        return DatasetWrites.write(this, path, data, requireNonNull(type), storage);
+    }
+
+    /**
+     * Creates a dataset as {@link #write(String, Object, Storage)} does, in place of any at the path. If writing fails,
+     * the old one stays. Its attributes go with it, and other hard links and references keep leading to it.
+     *
+     * @throws Hdf5Exception if something other than a dataset is there
+     */
+    public final Dataset replaceDataset(String path, Object data, Storage storage) {
+        return DatasetWrites.replace(this, path, data, storage);
     }
 
     /**

@@ -38,7 +38,7 @@ final class Reads {
     private Reads() {}
 
     /** Fixes a dataset's shape, which another thread may change between the allocation and the read. */
-    private static Contents settled(Contents contents) {
+    static Contents settled(Contents contents) {
         return switch (contents) {
             case Dataset dataset -> dataset.select(Selection.all());
             case Column column -> new Column(settled(column.whole()), column.name(), column.type());
@@ -115,7 +115,7 @@ final class Reads {
     }
 
     /** Returns what lies within any array types. */
-    private static Datatype item(Datatype type) {
+    static Datatype item(Datatype type) {
         return type instanceof ArrayType array ? item(array.element()) : type;
     }
 

@@ -21,9 +21,10 @@ final class Recognition {
     private final String subclass;
     private final boolean planar;
 
-    Recognition(Dataset dataset) {
+    /** Takes the shape of the part of the dataset that is to be the image. */
+    Recognition(Dataset dataset, Shape shape) {
         this.dataset = dataset;
-        shape = dataset.shape();
+        this.shape = shape;
         subclass = text(dataset, Convention.SUBCLASS);
         planar = text(dataset, Convention.INTERLACE).equals(Convention.PLANAR);
     }
@@ -81,7 +82,9 @@ final class Recognition {
                             + dataset.type());
         }
         try {
-            return as(kind, new PixelFormat(order, type));
+            // A part of a declared image has its format, and fewer axes.
+            int dropped = dataset.shape().rank() - shape.rank();
+            return as(dropped == 0 ? kind : kind.sliced(kind.rank() - dropped, true), new PixelFormat(order, type));
         } catch (IllegalArgumentException misfit) {
             throw refusal(dataset, Kind.WRONG_KIND, misfit.getMessage() + ", though the H5SLAB attributes say so");
         }

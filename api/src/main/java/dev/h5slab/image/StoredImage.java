@@ -8,6 +8,7 @@ import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import java.lang.foreign.Arena;
 import java.lang.foreign.SegmentAllocator;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -24,17 +25,41 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StoredImage {
     private final Dataset dataset;
+    /**
+     * A slice for each of the first axes of the dataset, of which those that drop their axis are no part of the image.
+     */
+    private final List<Slice> place;
+
     private final DatasetAxes axes;
     private final Shape shape;
 
     /** Why the samples have no format. It is raised only when one is needed, so that {@link #as} can give them one. */
     private final @Nullable String objection;
 
-    private StoredImage(Dataset dataset, DatasetAxes axes, @Nullable String objection) {
+    private StoredImage(Dataset dataset, List<Slice> place, DatasetAxes axes, @Nullable String objection) {
+        this.place = place;
         this.objection = objection;
         this.dataset = dataset;
         this.axes = axes;
-        this.shape = axes.imageShape(dataset.shape());
+        this.shape = axes.imageShape(partOf(dataset.shape(), place));
+    }
+
+    /** The lengths of the axes that are not fixed, of the dataset or of its chunks. */
+    private static Shape partOf(Shape whole, List<Slice> place) {
+        return Shape.of(IntStream.range(0, whole.rank())
+                .filter(axis -> axis >= place.size() || !place.get(axis).dropsAxis())
+                .mapToLong(whole::length)
+                .toArray());
+    }
+
+    private Selection elements(List<Slice> pixels) {
+        var slices = new ArrayList<>(axes.elements(pixels).slices().orElseThrow());
+        for (int axis = 0; axis < place.size(); axis++) {
+            if (place.get(axis).dropsAxis()) {
+                slices.add(axis, place.get(axis));
+            }
+        }
+        return Selection.of(slices.toArray(Slice[]::new));
     }
 
     /**
@@ -44,9 +69,26 @@ public final class StoredImage {
      * @throws Hdf5Exception if the dataset holds no image
      */
     public static StoredImage open(Dataset dataset) {
-        var recognition = new Recognition(dataset);
+        return open(dataset, new Slice[0]);
+    }
+
+    /**
+     * Returns the image that a part of a dataset holds, such as one time point and channel of TCZYX data.
+     *
+     * @param place for each of the first axes, {@link Slice#at} to fix it or {@link Slice#all} to keep it
+     * @throws IllegalArgumentException if a slice is of another kind
+     * @throws Hdf5Exception if the axes that are kept hold no image
+     */
+    public static StoredImage open(Dataset dataset, Slice... place) {
+        List<Slice> slices = List.of(place);
+        if (!slices.stream().allMatch(slice -> slice.dropsAxis() || slice.equals(Slice.all()))) {
+            throw new IllegalArgumentException(
+                    "Each axis is fixed with Slice.at or kept with Slice.all, unlike " + slices);
+        }
+        Selection.of(place).within(dataset.shape());
+        var recognition = new Recognition(dataset, partOf(dataset.shape(), slices));
         DatasetAxes axes = recognition.axes();
-        return new StoredImage(dataset, axes, recognition.objection(axes));
+        return new StoredImage(dataset, slices, axes, recognition.objection(axes));
     }
 
     /** Returns a new dataset that holds an image, with the default options. */
@@ -71,7 +113,7 @@ public final class StoredImage {
         if (indexed) {
             Palettes.link(dataset, options.palettes());
         }
-        return new StoredImage(dataset, axes, null);
+        return new StoredImage(dataset, List.of(), axes, null);
     }
 
     /** Returns a new palette, which any images of the file may share, from a 1-D image of {@link PixelFormat#RGB8}. */
@@ -117,7 +159,8 @@ public final class StoredImage {
      * @throws IllegalArgumentException if the dataset's shape does not fit
      */
     public StoredImage as(ImageKind kind, PixelFormat format) {
-        return new StoredImage(dataset, new Recognition(dataset).as(kind, format), null);
+        return new StoredImage(
+                dataset, place, new Recognition(dataset, partOf(dataset.shape(), place)).as(kind, format), null);
     }
 
     /**
@@ -172,12 +215,12 @@ public final class StoredImage {
      *     1
      */
     public void read(Selection region, Image target) {
-        dataset.read(axes.elements(slicesFor(region, target)), axes.memory(target));
+        dataset.read(elements(slicesFor(region, target)), axes.memory(target));
     }
 
     /** Overwrites a region with an image of this format and the region's shape. */
     public void write(Selection region, Image source) {
-        dataset.write(axes.elements(slicesFor(region, source)), axes.memory(source));
+        dataset.write(elements(slicesFor(region, source)), axes.memory(source));
     }
 
     List<Slice> slicesFor(Selection region, Image image) {
@@ -239,7 +282,11 @@ public final class StoredImage {
      * @throws IllegalArgumentException if one chunk takes more than that
      */
     public ImageCache cache(long maxBytes, SegmentAllocator allocator) {
-        return new ImageCache(this, dataset.storage().chunkShape().map(axes::imageShape), maxBytes, allocator);
+        return new ImageCache(
+                this,
+                dataset.storage().chunkShape().map(chunk -> axes.imageShape(partOf(chunk, place))),
+                maxBytes,
+                allocator);
     }
 
     @Override

@@ -45,8 +45,12 @@ final class Combination extends Selection {
         if (right.equals(none())) {
             return operator.apply(true, false) ? left : right;
         }
-        if (left instanceof Points || right instanceof Points) {
-            throw new IllegalArgumentException("A list of points has an order, so it cannot be combined as a set");
+        if (left instanceof Points
+                || right instanceof Points
+                || left instanceof IndexList
+                || right instanceof IndexList) {
+            throw new IllegalArgumentException(
+                    "A list of points or indexes has an order, so it cannot be combined as a set");
         }
         return new Combination(left, operator, right);
     }

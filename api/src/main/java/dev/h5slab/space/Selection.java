@@ -18,7 +18,7 @@ import java.util.Optional;
  * to a shape. Until then, a selection with an open slice, and {@link #all()}, cannot count or walk itself, and throws
  * {@link IllegalStateException} when asked to.
  */
-public abstract sealed class Selection permits Slab, Points, Combination {
+public abstract sealed class Selection permits Slab, Points, IndexList, Combination {
     /** Receives the runs of a selection. */
     @FunctionalInterface
     public interface RunConsumer {
@@ -55,6 +55,17 @@ public abstract sealed class Selection permits Slab, Points, Combination {
         Arrays.fill(slices, Slice.all());
         slices[axis] = slice;
         return of(slices);
+    }
+
+    /**
+     * Returns these indexes along one axis, in this order, and all of the others. An index may repeat. It keeps every
+     * axis and, like a list of points, cannot be combined with other selections.
+     */
+    public static Selection along(int axis, long... indexes) {
+        if (axis < 0) {
+            throw new IndexOutOfBoundsException("The axis " + axis + " is negative");
+        }
+        return new IndexList(axis, indexes.clone(), null);
     }
 
     /** Returns the box of the given shape whose first corner is at {@code origin}. */
@@ -126,7 +137,10 @@ public abstract sealed class Selection permits Slab, Points, Combination {
     /** Returns the number of selected elements. */
     public abstract long elementCount();
 
-    /** Returns the shape of what a read yields: a slab keeps its axes, and anything else is one-dimensional. */
+    /**
+     * Returns the shape of what a read yields: a slab and indexes along an axis keep their axes, and anything else is
+     * one-dimensional.
+     */
     public Shape shape() {
         return Shape.of(elementCount());
     }

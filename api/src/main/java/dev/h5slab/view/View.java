@@ -2,6 +2,7 @@ package dev.h5slab.view;
 
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.NumberReader;
+import dev.h5slab.internal.convert.Scalars;
 import dev.h5slab.internal.memory.Strides;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
@@ -10,6 +11,7 @@ import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.ComplexType;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
+import dev.h5slab.type.EnumType;
 import dev.h5slab.type.FixedStringType;
 import dev.h5slab.type.LogicalType;
 import dev.h5slab.type.Overflow;
@@ -328,11 +330,20 @@ public final class View {
     }
 
     /**
-     * Returns one element of a view of fixed strings.
+     * Returns one element of a view of fixed strings, or the name of one of an enum.
      *
+     * @throws Hdf5Exception if an enum has no name for it
      * @throws IllegalArgumentException if the view holds another type
      */
     public String getString(long... index) {
+        if (type instanceof EnumType) {
+            Object member = Scalars.get(type, segment, offsetOf(index));
+            if (member instanceof Number) {
+                throw new Hdf5Exception(
+                        Hdf5Exception.Kind.CONVERSION, "The value " + member + " has no name in " + type);
+            }
+            return member instanceof Boolean flag ? (flag ? "TRUE" : "FALSE") : member.toString();
+        }
         if (!(type instanceof FixedStringType text)) {
             throw new IllegalArgumentException("A view of " + type + " holds no text; say that it does with as(...)");
         }

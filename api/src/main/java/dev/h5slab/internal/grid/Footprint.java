@@ -2,6 +2,7 @@ package dev.h5slab.internal.grid;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.h5slab.internal.memory.Strides;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -20,13 +21,18 @@ public final class Footprint {
     // Null for a slab, since linking lambdas would slow a first read.
     private final @Nullable Consumer<Consumer<Region>> runs;
     private final @Nullable Consumer<Shape> check;
+    /** The shape of a selection that is irregular and yet keeps its axes. */
+    private final @Nullable Shape axes;
+
     private final long elementCount;
 
     private Footprint(
             @Nullable Region slab,
             @Nullable Consumer<Consumer<Region>> runs,
             @Nullable Consumer<Shape> check,
+            @Nullable Shape axes,
             long elementCount) {
+        this.axes = axes;
         this.slab = slab;
         this.runs = runs;
         this.check = check;
@@ -36,25 +42,34 @@ public final class Footprint {
     /** Takes a selection that is tied to a shape. */
     public static Footprint of(Selection selection) {
         List<Slice> slices = selection.slices().orElse(null);
-        return slices != null
-                ? of(Region.of(slices))
-                : new Footprint(null, runs -> number(selection, runs), selection::within, selection.elementCount());
+        if (slices != null) {
+            return of(Region.of(slices));
+        }
+        Shape axes = selection.shape().rank() > 1 ? selection.shape() : null;
+        return new Footprint(
+                null, runs -> number(selection, axes, runs), selection::within, axes, selection.elementCount());
     }
 
     public static Footprint of(Region slab) {
-        return new Footprint(slab, null, null, slab.elementCount());
+        return new Footprint(slab, null, null, null, slab.elementCount());
     }
 
     /** Takes runs that already know their places in a transfer. */
     public static Footprint ofRuns(List<Region> runs) {
         return new Footprint(
-                null, runs::forEach, shape -> runs.forEach(run -> run.checkWithin(shape)), Grid.elementCount(runs));
+                null,
+                runs::forEach,
+                shape -> runs.forEach(run -> run.checkWithin(shape)),
+                null,
+                Grid.elementCount(runs));
     }
 
-    private static void number(Selection selection, Consumer<Region> runs) {
+    private static void number(Selection selection, @Nullable Shape axes, Consumer<Region> runs) {
+        long[] lengths = axes == null ? null : axes.toArray();
         long[] next = new long[Math.max(1, selection.rank())];
         selection.forEachRun((start, length) -> {
-            runs.accept(Region.run(start.clone(), length, next.clone()));
+            long[] first = lengths == null ? next.clone() : Strides.unravel(next[next.length - 1], lengths);
+            runs.accept(Region.run(start.clone(), length, first));
             next[next.length - 1] += length;
         });
     }
@@ -72,6 +87,9 @@ public final class Footprint {
     public long[] lengths(int rank) {
         if (slab != null) {
             return slab.lengths();
+        }
+        if (axes != null) {
+            return axes.toArray();
         }
         long[] lengths = Grid.ones(Math.max(1, rank));
         lengths[lengths.length - 1] = elementCount;

@@ -11,8 +11,8 @@ import java.util.function.Consumer;
 /**
  * A regular slab of a dataset, and its place within a transfer. Its arrays are never changed, so they may be shared.
  *
- * <p>A transfer numbers its elements along each axis of the dataset. One whose selection is irregular numbers them all
- * along the last axis, and each of its runs is a region.
+ * <p>A transfer numbers its elements along each axis of the dataset. If its selection is irregular, each run is a
+ * region, and unless the selection keeps its axes, all are numbered along the last.
  */
 public final class Region {
     public final long[] start;
