@@ -157,7 +157,10 @@ class LoadingTest {
         Path main = Path.of(LoadAndReport.location(NativeLibrary.class).toURI());
         Path tests = Path.of(LoadAndReport.location(LoadAndReport.class).toURI());
         return jvm.launchedWith(
-                "--module-path=" + main, "--patch-module=h5slab.bindings=" + tests, "--add-modules=h5slab.bindings");
+                "--class-path=" + ChildJvm.classPath(),
+                "--module-path=" + main,
+                "--patch-module=h5slab.bindings=" + tests,
+                "--add-modules=h5slab.bindings");
     }
 
     private Path copy(String resource, String name) throws IOException {
