@@ -32,6 +32,8 @@
     <h5slab.root>${project.basedir}/..</h5slab.root>
     <!-- More options for the JVM that runs the tests. -->
     <argLine/>
+    <!-- How many JVMs share the test classes. -->
+    <h5slab.forks>2</h5slab.forks>
     <!-- What exec-maven-plugin runs. The java on PATH may be older than Maven's. -->
     <h5slab.java>${java.home}/bin/java</h5slab.java>
     <h5slab.xlint>-Xlint:all</h5slab.xlint>
@@ -168,6 +170,7 @@
             <useModulePath>false</useModulePath>
             <!-- Tests that start a child JVM hand it java.class.path. -->
             <useManifestOnlyJar>false</useManifestOnlyJar>
+            <forkCount>${h5slab.forks}</forkCount>
             <argLine>--enable-native-access=ALL-UNNAMED @{argLine}</argLine>
             <systemPropertyVariables>
               <h5slab.root>${h5slab.root}</h5slab.root>

@@ -6,8 +6,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 CI_CACHE=${CI_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/h5slab-ci}
 
+# Maven's own runs are too short to repay the optimising compiler.
 mvn() {
-  command mvn --batch-mode --no-transfer-progress "$@"
+  MAVEN_OPTS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${MAVEN_OPTS:-}" command mvn --batch-mode --no-transfer-progress "$@"
 }
 
 # jdk_home FEATURE: prints the home of a JDK of that feature release, from conda-forge if none is installed.

@@ -15,6 +15,7 @@
   <description>Reads HDF5 tables as Apache Arrow batches, and appends batches to them.</description>
 
   <properties>
+    <h5slab.forks>1</h5slab.forks>
     <h5slab.root>${project.basedir}/../..</h5slab.root>
     <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED</argLine>
     <arrow.version>19.0.0</arrow.version>

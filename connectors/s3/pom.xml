@@ -15,6 +15,7 @@
   <description>Reads HDF5 files from S3 through the caller's client of the AWS SDK.</description>
 
   <properties>
+    <h5slab.forks>1</h5slab.forks>
     <h5slab.root>${project.basedir}/../..</h5slab.root>
     <argLine>-Daws.disableEc2Metadata=true</argLine>
   </properties>

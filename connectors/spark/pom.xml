@@ -15,6 +15,7 @@
   <description>An Apache Spark data source for tables and frames in HDF5 files.</description>
 
   <properties>
+    <h5slab.forks>1</h5slab.forks>
     <h5slab.root>${project.basedir}/../..</h5slab.root>
     <!-- The file holds what spark-submit would pass to the JVM. The tests end before C2 would pay. -->
     <argLine>@${project.basedir}/src/test/jvm.options -XX:TieredStopAtLevel=1</argLine>
