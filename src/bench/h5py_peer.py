@@ -4,6 +4,7 @@ H5py.java makes the arguments. Each verb's function does what is not timed, and 
 a function that digests its result as Digests.java does.
 """
 
+import atexit
 import resource
 import statistics
 import sys
@@ -172,7 +173,9 @@ def small_files(job: SimpleNamespace) -> tuple[Callable[[], int], Callable[[int]
 def where(job: SimpleNamespace) -> tuple[Callable[[], np.ndarray], Callable[[np.ndarray], str]]:
     import tables  # Only this verb needs PyTables.
 
-    table = tables.open_file(job.file).get_node("/" + DATASET)
+    file = tables.open_file(job.file)
+    atexit.register(file.close)
+    table = file.get_node("/" + DATASET)
     limits = {"median": np.sort(table.col("price"))[table.nrows // 2]}
 
     def summarise(rows: np.ndarray) -> str:

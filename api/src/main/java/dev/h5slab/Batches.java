@@ -52,8 +52,11 @@ final class Batches implements Iterator<Scan.Batch> {
         this.byColumn = byColumn;
         this.lend = lend;
         this.buffers = byColumn ? ((CompoundType) type).members() : List.of(new CompoundType.Member("", 0, type));
-        long elementBytes =
-                buffers.stream().mapToLong(buffer -> buffer.type().size()).sum();
+        // No stream here: it would share its call sites with a caller's stream of records, and keep the JIT from them.
+        long elementBytes = 0;
+        for (CompoundType.Member buffer : buffers) {
+            elementBytes += buffer.type().size();
+        }
         long rowBytes = Math.max(1, Math.multiplyExact(shape.withLength(0, 1).elementCount(), elementBytes));
         long chunkRows = source.stored.info().chunk()[0];
         this.bounds =

@@ -83,7 +83,11 @@ public final class Scratch implements AutoCloseable {
 
     /** How much scratch memory was last asked for, over all slots. */
     public long scratchBytes() {
-        return buffers.values().stream().mapToLong(b -> b.segment().byteSize()).sum();
+        long total = 0;
+        for (var buffer : buffers.values()) {
+            total += buffer.segment().byteSize();
+        }
+        return total;
     }
 
     /** The segment itself if it is safe for native code, or else a copy in the slot. */
