@@ -321,8 +321,6 @@
       <properties>
         <!-- To share the tests out, Maven would have to load them itself. -->
         <h5slab.forks>1</h5slab.forks>
-      </properties>
-      <properties>
         <!-- The toolchain's. -->
         <h5slab.java>java</h5slab.java>
       </properties>
