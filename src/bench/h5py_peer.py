@@ -86,6 +86,19 @@ def read(job):
     return sliced if np.prod(shape) < 1000 or len(origins) > 1 else direct, lambda _: digest(memory)
 
 
+def frames(job: SimpleNamespace) -> tuple[Callable[[], None], Callable[[None], str]]:
+    indexes = np.loadtxt(job.origins, "i8", delimiter=",", ndmin=2)[:, 0].tolist()
+    memory, _, _ = allocate(job, len(indexes))
+
+    def run() -> None:
+        with open_file(job) as file:
+            dataset = file[DATASET]
+            for i, index in enumerate(indexes):
+                memory[i] = dataset[index]
+
+    return run, lambda _: digest(memory)
+
+
 def points(job):
     coordinates = np.loadtxt(job.origins, "u8", delimiter=",", ndmin=2)
     (memory,), shape, _ = allocate(job)
@@ -275,7 +288,7 @@ def main(verb, *arguments):
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 10_240), most))
     job = SimpleNamespace(**dict(argument.split("=", 1) for argument in arguments))
-    verbs = (read, points, write, append, records, find, small_files, where, text_read, text_write)
+    verbs = (read, frames, points, write, append, records, find, small_files, where, text_read, text_write)
     verbs += (remote_read, remote_list)
     prepare = {each.__name__: each for each in verbs}[verb]
     operation, summarise = prepare(job)

@@ -29,6 +29,7 @@ import dev.h5slab.bench.job.Workload.Group;
 import dev.h5slab.bench.task.RemoteRead;
 import dev.h5slab.bench.task.SmallFiles;
 import dev.h5slab.bench.task.TextRows;
+import dev.h5slab.bench.task.VirtualFrames;
 import dev.h5slab.bench.task.VirtualRead;
 import dev.h5slab.bench.task.Where;
 import dev.h5slab.space.Shape;
@@ -195,7 +196,7 @@ public final class Workloads {
                 "%,d frames of 64 x 64 at random, from %,d files".formatted(origins.size(), sources),
                 Peer.H5PY,
                 1,
-                singles);
+                new VirtualFrames(singles));
     }
 
     private void addRemote() {
