@@ -119,8 +119,9 @@ class ArchitectureTest {
                 .that()
                 .resideInAnyPackage("dev.h5slab.table", "dev.h5slab.image")
                 .should()
-                .dependOnClassesThat(
-                        resideInAPackage("dev.h5slab.internal..").and(resideOutsideOfPackage("..internal.query")))
+                .dependOnClassesThat(resideInAPackage("dev.h5slab.internal..")
+                        .and(resideOutsideOfPackage("..internal.query"))
+                        .and(resideOutsideOfPackage("..internal.memory")))
                 .check(API);
     }
 }

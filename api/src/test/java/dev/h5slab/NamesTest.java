@@ -9,7 +9,10 @@ import dev.h5slab.error.Hdf5Exception.Kind;
 import dev.h5slab.internal.memory.Utf8;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
 import dev.h5slab.storage.Link;
+import dev.h5slab.table.Condition;
+import dev.h5slab.table.Table;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
@@ -83,6 +86,20 @@ class NamesTest {
             assertThat(file.dataset("rows").type()).isEqualTo(pair);
             assertThat(file.dataset("rows").readValues()).containsExactly(row);
             assertThat(file.dataset("text").readStrings()).containsExactly(ACUTE, GRAVE, "caf\uFFFD", "café?");
+        }
+    }
+
+    record Label(String text) {}
+
+    @Test
+    void queriesAndSearchesCompareSuchTextByItsBytes() {
+        try (var file = Hdf5File.createInMemory()) {
+            List<Label> rows = List.of(new Label("a?"), new Label("az"), new Label("a\udce9"));
+            Table<Label> table = Table.write(file, "t", Label.class, rows);
+
+            assertThat(table.where(Condition.column("text").equalTo("a\udce9")).toList())
+                    .containsExactly(rows.getLast());
+            assertThat(table.search("text", "a\udce9")).isEqualTo(Slice.range(2, 3));
         }
     }
 

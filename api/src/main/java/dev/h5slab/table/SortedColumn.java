@@ -1,9 +1,9 @@
 package dev.h5slab.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.Dataset;
+import dev.h5slab.internal.memory.Utf8;
 import dev.h5slab.space.Slice;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
@@ -33,7 +33,7 @@ record SortedColumn<K>(Dataset dataset, long size, CompoundType member, Class<K>
         if (!(type instanceof FixedStringType || type instanceof VariableStringType)) {
             throw new IllegalArgumentException("Cannot search for text in " + name + ", which holds " + type);
         }
-        Comparator<String> byBytes = Comparator.comparing(text -> text.getBytes(UTF_8), Arrays::compareUnsigned);
+        Comparator<String> byBytes = Comparator.comparing(Utf8::encode, Arrays::compareUnsigned);
         return new SortedColumn<>(dataset, dataset.shape().length(0), stored.select(name), String.class, byBytes);
     }
 

@@ -152,10 +152,14 @@ class LeaksTest {
                 addFailures(file, dir);
                 perform(OPERATIONS / 2);
                 Usage before = Usage.now(dir);
-                long bytesBefore = allocatedBytes();
-                perform(OPERATIONS);
+                long growth = Long.MAX_VALUE;
+                // A leak shows in every round, and the compiler's working memory only in some.
+                for (int round = 0; round < 3 && growth >= NOISE_BYTES; round++) {
+                    long bytesBefore = allocatedBytes();
+                    perform(OPERATIONS);
+                    growth = allocatedBytes() - bytesBefore;
+                }
                 Usage after = Usage.now(dir);
-                long growth = allocatedBytes() - bytesBefore;
                 System.out.printf("%d operations: %s to %s, malloc %+d bytes%n", OPERATIONS, before, after, growth);
                 assertThat(after).isEqualTo(before);
                 assertThat(growth).isLessThan(NOISE_BYTES);

@@ -1,9 +1,9 @@
 package dev.h5slab.internal.convention;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.memory.Utf8;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.LogicalType;
@@ -51,7 +51,7 @@ public record ColumnsAttribute(CompoundType type, List<Map<String, Object>> rows
         CompoundType type = Datatype.compound().add("version", Datatype.INT32);
         for (String name : TEXTS) {
             int longest = rows.stream()
-                    .mapToInt(row -> String.valueOf(row.get(name)).getBytes(UTF_8).length)
+                    .mapToInt(row -> Utf8.encode(String.valueOf(row.get(name))).length)
                     .max()
                     .orElse(0);
             type = type.add(name, Datatype.utf8(Math.max(1, longest)));

@@ -1,7 +1,5 @@
 package dev.h5slab.internal.query;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.h5slab.internal.memory.Utf8;
 import dev.h5slab.internal.query.Expression.Operator;
 import dev.h5slab.type.FixedStringType;
@@ -52,7 +50,7 @@ final class TextColumn {
         int[] ends = new int[texts.size()];
         for (int row = 0; row < starts.length; row++) {
             starts[row] = bytes.size();
-            bytes.writeBytes(texts.get(row).getBytes(UTF_8));
+            bytes.writeBytes(Utf8.encode(texts.get(row)));
             ends[row] = bytes.size();
         }
         return new TextColumn(bytes.toByteArray(), starts, ends);
