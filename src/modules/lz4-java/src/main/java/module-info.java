@@ -1,4 +1,5 @@
-/** lz4-java, under the name that it has as an automatic module, and as open as one. */
+// lz4-java, under the name that it has as an automatic module, and as open as one.
+@SuppressWarnings("module") // The name ends a part in a digit.
 open module org.lz4.java {
     requires jdk.unsupported;
 
