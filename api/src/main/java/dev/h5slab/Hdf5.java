@@ -27,7 +27,7 @@ public final class Hdf5 {
 
     /** Tells whether the library is that of an h5slab-natives jar on the class path or module path. */
     public static boolean isFromNativesArtifact() {
-        return Library.loaded().isFromNativesArtifact();
+        return Library.isFromNativesArtifact();
     }
 
     /** Tells whether h5slab, libhdf5 or one of its plugins can decode a filter. */

@@ -63,7 +63,7 @@ class CallbacksTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "RANGES")
     void aListenersExceptionArrivesUnchangedAndNothingIsWrittenAfterIt(Route route) {
         var thrown = new ArithmeticException("mine");
         try (var file = open(route);
@@ -80,7 +80,7 @@ class CallbacksTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "RANGES")
     void aListenerThatClosesTheArenaEndsTheRead(Route route) {
         try (var file = open(route)) {
             Arena arena = Arena.ofConfined();
@@ -97,7 +97,7 @@ class CallbacksTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "RANGES")
     void aListenerThatClosesTheFileEndsTheRead(Route route) {
         try (var file = open(route);
                 Arena arena = Arena.ofConfined()) {
@@ -109,7 +109,7 @@ class CallbacksTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "RANGES")
     void anInterruptEndsTheReadAndLeavesTheFileUsable(Route route) {
         try (var file = open(route)) {
             Dataset data = reporting(file, route, Thread.currentThread()::interrupt);

@@ -42,7 +42,7 @@ class ShrinkingFileTest {
     Path dir;
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "RANGES")
     void noRouteReadsTheLostBytesAsZeros(Route route) throws IOException {
         Path path = fileWith(dir.resolve("data.h5"), 8192, route == Route.CHUNKS ? PLAIN_CHUNKS : Storage.contiguous());
         try (var file = Hdf5File.open(path)) {

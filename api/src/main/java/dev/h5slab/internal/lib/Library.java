@@ -62,6 +62,10 @@ public final class Library {
         return loaded().isBundled();
     }
 
+    public static boolean isFromNativesArtifact() {
+        return loaded().isFromNativesArtifact();
+    }
+
     public static SymbolLookup symbols() {
         return loaded().symbols();
     }
