@@ -32,6 +32,8 @@
     <h5slab.root>${project.basedir}/..</h5slab.root>
     <!-- More options for the JVM that runs the tests. -->
     <argLine/>
+    <!-- The same, from the command line. -->
+    <h5slab.jit/>
     <!-- How many JVMs share the test classes. -->
     <h5slab.forks>2</h5slab.forks>
     <!-- What exec-maven-plugin runs. The java on PATH may be older than Maven's. -->
@@ -171,7 +173,7 @@
             <!-- Tests that start a child JVM hand it java.class.path. -->
             <useManifestOnlyJar>false</useManifestOnlyJar>
             <forkCount>${h5slab.forks}</forkCount>
-            <argLine>--enable-native-access=ALL-UNNAMED @{argLine}</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED ${h5slab.jit} @{argLine}</argLine>
             <systemPropertyVariables>
               <h5slab.root>${h5slab.root}</h5slab.root>
               <h5slab.fixtures>${h5slab.root}/src/fixtures</h5slab.fixtures>
