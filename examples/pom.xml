@@ -13,6 +13,11 @@
   <name>h5slab examples</name>
   <description>Small programs that use h5slab, and the h5slab command.</description>
 
+  <properties>
+    <!-- Commons CSV carries annotations whose classes it does not need. -->
+    <h5slab.xlint>-Xlint:all,-classfile</h5slab.xlint>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.h5slab</groupId>

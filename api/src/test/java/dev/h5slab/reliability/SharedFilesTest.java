@@ -31,6 +31,7 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -211,6 +212,7 @@ class SharedFilesTest {
     }
 
     @Test
+    @EnabledForJreRange(minVersion = 25, disabledReason = "On JDK 22 this write does not keep the arena from closing")
     void aMappingThatAChannelIsUsingGoesOnceItIsFree() throws Exception {
         Hdf5File file = Hdf5File.open(fileWith(dir.resolve("large.h5"), 100_000, Storage.contiguous()));
         MemorySegment mapped = file.dataset("data").map().segment();

@@ -96,7 +96,13 @@ public record Deflate(int level) implements Compressor {
                         raw.slice(noise, length - noise), stream.slice(end, room - end - Integer.BYTES)),
                 room);
         var checksum = new Adler32();
-        checksum.update(raw);
+        // JDK 22 refuses the buffer itself, if it is of a shared arena.
+        byte[] piece = new byte[SAMPLE];
+        for (int at = 0; at < length; at += SAMPLE) {
+            int count = Math.min(SAMPLE, length - at);
+            raw.get(at, piece, 0, count);
+            checksum.update(piece, 0, count);
+        }
         stream.order(ByteOrder.BIG_ENDIAN).putInt(end, (int) checksum.getValue());
         return end + Integer.BYTES;
     }
