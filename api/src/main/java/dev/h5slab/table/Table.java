@@ -4,6 +4,7 @@ import dev.h5slab.Appender;
 import dev.h5slab.Contents;
 import dev.h5slab.Dataset;
 import dev.h5slab.Group;
+import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.query.Search;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
