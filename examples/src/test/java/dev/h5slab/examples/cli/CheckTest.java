@@ -2,7 +2,9 @@ package dev.h5slab.examples.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.h5slab.Hdf5;
 import dev.h5slab.Hdf5File;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
@@ -49,6 +51,7 @@ class CheckTest {
     }
 
     private static ServerSocket silentServer() throws IOException {
+        assumeFalse(Hdf5.version().matches("1\\.1[0-3]\\..*"), "URLs need libhdf5 1.14");
         return new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
     }
 
