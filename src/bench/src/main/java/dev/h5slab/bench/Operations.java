@@ -128,8 +128,11 @@ final class Operations {
             List<Dataset> nodes = datasets(file, n);
             Runnable timed = setup.prepare(file, nodes);
             return () -> {
-                timed.run();
-                Reference.reachabilityFence(nodes);
+                try {
+                    timed.run();
+                } finally {
+                    Reference.reachabilityFence(nodes);
+                }
             };
         });
     }
