@@ -57,7 +57,9 @@ class SourceFilesTest {
             FileOptions.defaults().withBlockCache(0).withChunkCache(0);
     private static final int SIDE = 256;
     private static final int FRAMES = 32;
-    private static final int[] NOISE = new Random(1).ints(FRAMES * SIDE * SIDE).toArray();
+    // Fewer than 32 bits, since libhdf5 1.14.6 refuses the scale-offset chunks that it writes from full-width noise.
+    private static final int[] NOISE =
+            new Random(1).ints(FRAMES * SIDE * SIDE, 0, 1 << 29).toArray();
     /** HDF5's own scale-offset filter, which h5slab leaves to libhdf5. */
     private static final Filter SCALE_OFFSET = Filter.of(6, 2, 0);
 
