@@ -84,13 +84,16 @@ class JavaArraysTest {
         Dataset chunked = cube("chunked", Storage.chunked(1, 2, 1).deflate(1));
         for (Dataset cube :
                 List.of(cube("plain", Storage.contiguous()), chunked, file.concatenate("v", 0, List.of(chunked)))) {
-            assertThat(cube.select(Selection.along(1, 2, 0, 2)).readArray(int[][][].class))
+            assertThat(cube.select(Selection.indexesAlong(1, new long[] {2, 0, 2}))
+                            .readArray(int[][][].class))
                     .isDeepEqualTo(new int[][][] {{{4, 5}, {0, 1}, {4, 5}}, {{10, 11}, {6, 7}, {10, 11}}});
-            assertThat(cube.select(Selection.along(2, 1)).readValues()).containsExactly(1L, 3L, 5L, 7L, 9L, 11L);
-            assertThatThrownBy(() -> cube.select(Selection.along(0, 2))).isInstanceOf(IndexOutOfBoundsException.class);
+            assertThat(cube.select(Selection.indexesAlong(2, new long[] {1})).readValues())
+                    .containsExactly(1L, 3L, 5L, 7L, 9L, 11L);
+            assertThatThrownBy(() -> cube.select(Selection.indexesAlong(0, new long[] {2})))
+                    .isInstanceOf(IndexOutOfBoundsException.class);
         }
         View source = View.of(IntStream.range(20, 32).toArray()).reshape(Shape.of(2, 3, 2));
-        chunked.write(Selection.along(0, 1, 0), source.flip(2));
+        chunked.write(Selection.indexesAlong(0, new long[] {1, 0}), source.flip(2));
         assertThat(chunked.readInts()).containsExactly(27, 26, 29, 28, 31, 30, 21, 20, 23, 22, 25, 24);
     }
 

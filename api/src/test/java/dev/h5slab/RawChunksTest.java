@@ -177,16 +177,16 @@ class RawChunksTest {
         Storage storage = Storage.chunked(2).filter(UNKNOWN).unlimited(0).withFill(5);
         try (Hdf5File file = Hdf5File.create(path)) {
             assertFails(Kind.MISSING_FILTER, () -> file.createDataset("d", INT8, Shape.of(0), storage));
-            assertFails(Kind.MISSING_FILTER, () -> file.write("d", new byte[2], storage.allowMissingFilters()));
+            assertFails(Kind.MISSING_FILTER, () -> file.write("d", new byte[2], storage.withMissingFiltersAllowed()));
             assertFails(
                     Kind.MISSING_FILTER,
                     () -> file.createDataset(
                             "d",
                             Datatype.STRING,
                             Shape.of(2),
-                            Storage.chunked(2).filter(UNKNOWN).allowMissingFilters()));
+                            Storage.chunked(2).filter(UNKNOWN).withMissingFiltersAllowed()));
             assertThat(file.names()).isEmpty();
-            file.createDataset("d", INT8, Shape.of(0), storage.allowMissingFilters())
+            file.createDataset("d", INT8, Shape.of(0), storage.withMissingFiltersAllowed())
                     .appendChunk(raw(0, 1, 2, 3));
         }
         try (Hdf5File file = Hdf5File.openWritable(path)) {

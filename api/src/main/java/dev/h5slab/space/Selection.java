@@ -61,7 +61,7 @@ public abstract sealed class Selection permits Slab, Points, IndexList, Combinat
      * Returns these indexes along one axis, in this order, and all of the others. An index may repeat. It keeps every
      * axis and, like a list of points, cannot be combined with other selections.
      */
-    public static Selection along(int axis, long... indexes) {
+    public static Selection indexesAlong(int axis, long[] indexes) {
         if (axis < 0) {
             throw new IndexOutOfBoundsException("The axis " + axis + " is negative");
         }

@@ -43,7 +43,7 @@ public final class Storage {
     private @Nullable Shape maxShape;
     private Set<Integer> unlimitedAxes = Set.of();
     private @Nullable Object fill;
-    private boolean allowsMissingFilters;
+    private boolean missingFiltersAllowed;
 
     private Storage(Layout layout) {
         this.layout = layout;
@@ -59,7 +59,7 @@ public final class Storage {
         copy.maxShape = maxShape;
         copy.unlimitedAxes = unlimitedAxes;
         copy.fill = fill;
-        copy.allowsMissingFilters = allowsMissingFilters;
+        copy.missingFiltersAllowed = missingFiltersAllowed;
         change.accept(copy);
         java.lang.invoke.VarHandle.storeStoreFence();
         return copy;
@@ -156,14 +156,14 @@ public final class Storage {
      *
      * @throws IllegalStateException if the storage is not chunked
      */
-    public Storage allowMissingFilters() {
+    public Storage withMissingFiltersAllowed() {
         checkChunked("A filter");
-        return copy(next -> next.allowsMissingFilters = true);
+        return copy(next -> next.missingFiltersAllowed = true);
     }
 
-    /** Tells whether {@link #allowMissingFilters()} was called. A file does not keep that. */
-    public boolean allowsMissingFilters() {
-        return allowsMissingFilters;
+    /** Tells whether {@link #withMissingFiltersAllowed()} was called. A file does not keep that. */
+    public boolean missingFiltersAllowed() {
+        return missingFiltersAllowed;
     }
 
     private void checkChunked(String feature) {
@@ -232,7 +232,7 @@ public final class Storage {
                 Optional.ofNullable(maxShape),
                 unlimitedAxes,
                 fill(),
-                allowsMissingFilters);
+                missingFiltersAllowed);
     }
 
     @Override

@@ -58,7 +58,7 @@ public final class DatasetFactory {
                     .map(value -> encoder.encode(type, List.of(value), 1))
                     .orElse(null);
             return group.locked(() -> {
-                if (storage.allowsMissingFilters() && type.isViewable()) {
+                if (storage.missingFiltersAllowed() && type.isViewable()) {
                     H5Z.lend(storage.filters());
                 } else {
                     H5Z.requireAvailable(storage.filters(), true);
