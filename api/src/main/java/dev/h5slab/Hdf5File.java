@@ -11,12 +11,16 @@ import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.value.HeapLimit;
 import dev.h5slab.source.ByteSource;
 import dev.h5slab.storage.FileOptions;
+import dev.h5slab.storage.Storage;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
 import java.net.URI;
+import java.nio.file.CopyOption;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * An open file, which is also its root group. Closing it releases everything that came from it.
@@ -133,11 +137,33 @@ public final class Hdf5File extends Group implements AutoCloseable {
      * step. If anything fails, the new file is removed and the old one is untouched.
      */
     public static void replace(Path path, FileOptions options, Consumer<? super Hdf5File> writer) {
-        Replacement.run(path, draft -> {
+        Replacement.run(path, true, draft -> {
             try (Hdf5File file = create(draft, options)) {
                 writer.accept(file);
             }
         });
+    }
+
+    /**
+     * Writes all that this file holds into a new one with no free space, on all cores and in bounded memory. The target
+     * appears only once it is whole. Threads and progress follow this file's {@link FileOptions#transfer()}.
+     *
+     * {@snippet :
+     * try (Hdf5File file = Hdf5File.createInMemory()) {
+     *     file.write("ramp", new double[] {1, 2, 3});
+     *     Path small = Files.createTempDirectory("runs").resolve("small.h5");
+     *     file.repack(small, _ -> Storage.chunked().shuffle().deflate(4));
+     * }
+     * }
+     *
+     * @param storage gives a dataset's new layout, chunk shape and filters; {@code Dataset::storage} keeps them. The
+     *     fill value and the maximum shape always stay. So does the storage of a dataset that has no axes or no path,
+     *     whose elements remain in other files, or whose filter is missing, or is kept and is not one of h5slab's own.
+     * @param options {@link StandardCopyOption#REPLACE_EXISTING}, or none
+     * @throws IllegalArgumentException if the target is this file or one that it names, or a storage does not suit
+     */
+    public void repack(Path target, Function<? super Dataset, Storage> storage, CopyOption... options) {
+        Copying.repack(this, target, requireNonNull(storage), options);
     }
 
     /**

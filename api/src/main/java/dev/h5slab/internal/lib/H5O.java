@@ -60,7 +60,7 @@ public final class H5O {
         return info;
     }
 
-    static boolean keepsAttributeOrder(long location, String name) {
+    public static boolean keepsAttributeOrder(long location, String name) {
         MemorySegment info = info(location, name, LibHdf5.H5O_INFO_HDR());
         return (H5O_hdr_info_t.flags(H5O_info1_t.hdr(info)) & LibHdf5.H5O_HDR_ATTR_CRT_ORDER_TRACKED()) != 0;
     }

@@ -85,10 +85,16 @@ public final class UnlinkedObjects {
         }
     }
 
-    /** Returns the list for a dataset with other sources or external files than its original. It has no fill value. */
-    public static Id datasetList(long original, Storage storage, Shape shape, Shape maxShape, boolean ordered) {
+    /** Returns the list for a dataset with other storage than its original. It has no fill value. */
+    public static Id datasetList(
+            long original, Storage storage, Shape shape, Shape maxShape, boolean fixedSize, boolean ordered) {
         try (Id theirs = H5D.creationList(original)) {
-            return withAttributeOrder(CreationList.of(storage, shape, maxShape), theirs, ordered);
+            return withAttributeOrder(CreationList.of(storage, shape, maxShape), theirs, ordered)
+                    .configure(list -> {
+                        for (int index = 0; index < storage.filters().size(); index++) {
+                            makeCreatable(list, index, fixedSize);
+                        }
+                    });
         }
     }
 

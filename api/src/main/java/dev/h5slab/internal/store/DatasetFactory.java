@@ -103,7 +103,8 @@ public final class DatasetFactory {
         return group.file();
     }
 
-    private static Storage settle(Storage storage, Datatype type, Shape shape, Shape maxShape) {
+    /** Chooses a missing chunk shape, completes the filters, and refuses what cannot be stored. */
+    public static Storage settle(Storage storage, Datatype type, Shape shape, Shape maxShape) {
         if (storage.layout() != Storage.Layout.CHUNKED) {
             boolean fixed = storage.layout() == Storage.Layout.CONTIGUOUS || storage.layout() == Storage.Layout.COMPACT;
             if (fixed && !maxShape.equals(shape)) {

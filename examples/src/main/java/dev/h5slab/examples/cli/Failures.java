@@ -18,6 +18,7 @@ final class Failures {
             case Hdf5Exception e
             when e.kind() == Hdf5Exception.Kind.LIBRARY ->
                 e.reason().lines().map(String::strip).collect(joining(" "));
+            case Hdf5Exception e -> inCommandTerms(String.valueOf(e.getMessage()));
             case NoSuchFileException e -> e.getFile() + ": No such file or folder";
             case AccessDeniedException e -> e.getFile() + ": Permission denied";
             case FileAlreadyExistsException e -> e.getFile() + ": A file of that name is in the way";
@@ -36,8 +37,12 @@ final class Failures {
         if (known.kind() == Hdf5Exception.Kind.LIBRARY) {
             throw known;
         }
-        // A remedy that names a Java option is an option of the command here.
-        return known.reason()
+        return inCommandTerms(known.reason());
+    }
+
+    /** A remedy that names a Java option is an option of the command here. */
+    private static String inCommandTerms(String message) {
+        return message.replace("StandardCopyOption.REPLACE_EXISTING", "--force")
                 .replace("FileOptions.withAllowedFolder", "--allow-folder")
                 .replace("FileOptions.withAllowedParents", "--allow-parents")
                 .replace("FileOptions.withSwmr()", "--swmr");

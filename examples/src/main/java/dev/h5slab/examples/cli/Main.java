@@ -26,6 +26,7 @@ import picocli.CommandLine.ScopeType;
             DumpCommand.class,
             CatCommand.class,
             DiffCommand.class,
+            RepackCommand.class,
             CheckCommand.class,
             InfoCommand.class,
             PngCommand.class,

@@ -4,6 +4,7 @@ import dev.h5slab.Hdf5File;
 import dev.h5slab.source.ByteSource;
 import dev.h5slab.source.HttpOptions;
 import dev.h5slab.storage.FileOptions;
+import dev.h5slab.storage.TransferOptions;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -51,7 +52,12 @@ final class Opening {
     }
 
     Hdf5File open(String file) {
-        FileOptions options = FileOptions.defaults().withAllowedParents(allowedParents);
+        return open(file, TransferOptions.defaults());
+    }
+
+    Hdf5File open(String file, TransferOptions transfer) {
+        FileOptions options =
+                FileOptions.defaults().withAllowedParents(allowedParents).withTransfer(transfer);
         for (Path folder : allowedFolders) {
             options = options.withAllowedFolder(folder);
         }

@@ -13,7 +13,7 @@ public final class Replacement {
     private Replacement() {}
 
     /** Has {@code writer} create and close the file at the path that it is given. */
-    public static void run(Path path, Consumer<Path> writer) {
+    public static void run(Path path, boolean mayReplace, Consumer<Path> writer) {
         Path target = DiskFile.locate(path);
         Path draft = target.resolveSibling(".h5slab-" + UUID.randomUUID() + ".tmp");
         try {
@@ -25,7 +25,11 @@ public final class Replacement {
                 if (old != null && Files.exists(target)) {
                     Files.setPosixFilePermissions(draft, old.readAttributes().permissions());
                 }
-                Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+                if (mayReplace) {
+                    Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+                } else {
+                    Files.move(draft, target);
+                }
                 DiskFile.syncFolder(target);
             } finally {
                 Files.deleteIfExists(draft);

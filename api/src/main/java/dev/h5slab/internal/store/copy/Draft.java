@@ -39,6 +39,11 @@ final class Draft {
     /** Whether the place of the copy calls for creation order in all new objects. */
     final boolean ordered;
 
+    /** Null unless a whole file is copied into a new one. */
+    final @Nullable Repack repack;
+
+    final CopyProgress progress;
+
     /** Grows while it is walked, as named types turn up. */
     final List<Original> originals = new ArrayList<>();
 
@@ -46,7 +51,10 @@ final class Draft {
     private final String topPath;
     private long steps;
 
-    Draft(OpenFile source, OpenFile target, String topPath, boolean ordered) {
+    Draft(OpenFile source, OpenFile target, String topPath, boolean ordered, @Nullable Repack repack) {
+        this.repack = repack;
+        progress = new CopyProgress(
+                repack == null ? null : source.options().transfer().progress().orElse(null));
         this.ordered = ordered;
         this.source = source;
         this.target = target;
@@ -63,8 +71,10 @@ final class Draft {
         }
     }
 
-    /** Finds all that hard links lead to. It is done first, since the copy may go inside its original.
-     * A later call adds an object that only references lead to. */
+    /**
+     * Finds all that hard links lead to. It is done first, since the copy may go inside its original. A later call adds
+     * an object that only references lead to.
+     */
     void survey(ObjectHandle top) {
         int first = originals.size();
         add(top, null, "").staysUnlinked = first > 0;
@@ -144,6 +154,16 @@ final class Draft {
         });
     }
 
+    /** Lets the target's root, which is there already, be the copy of the top. */
+    void copyTopToRoot() {
+        Original top = originals.getFirst();
+        top.copy = target.root();
+        MemorySegment comment = top.handle.use(object -> UnlinkedObjects.comment(object.id()));
+        if (comment.byteSize() > 0) {
+            top.copy().modify(root -> UnlinkedObjects.setComment(root.id(), comment));
+        }
+    }
+
     void createGroup(Original group) {
         group.handle.run(object -> {
             try (Id list = UnlinkedObjects.groupList(object.id(), ordered)) {
@@ -182,8 +202,7 @@ final class Draft {
         return type.copy().open().id();
     }
 
-    /** Links the copies to each other, and last of all the top one into the file. Returns its handle. */
-    ObjectHandle publish(ObjectHandle parent, String path) {
+    void linkCopies() {
         for (Original group : originals) {
             while (group.linked < group.children.size()) {
                 group.copy().modify(object -> link(group, object.id()));
@@ -196,6 +215,11 @@ final class Draft {
                 type.copy().modify(_ -> unpin(type)); // its users keep it
             }
         }
+    }
+
+    /** Links the top copy into the file, and returns its handle. */
+    ObjectHandle publish(ObjectHandle parent, String path) {
+        Original top = originals.getFirst();
         return parent.locked(() -> {
             Paths.Slot slot = Paths.freeSlot(parent, path);
             Edits.createHardLink(slot, top.copy());

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.lib.H5L;
 import dev.h5slab.internal.lib.H5O;
+import dev.h5slab.internal.store.DatasetInfo;
+import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.storage.Link;
+import dev.h5slab.storage.Storage;
 import java.lang.foreign.MemorySegment;
 import java.util.Deque;
 import java.util.List;
@@ -31,6 +34,10 @@ final class Original {
     @Nullable
     ObjectHandle copy;
 
+    /** The storage of a dataset's copy; null until it is settled. */
+    @Nullable
+    Storage storage;
+
     boolean hasElements;
     boolean pinned;
 
@@ -48,6 +55,19 @@ final class Original {
 
     H5O.Kind kind() {
         return handle.state().kind();
+    }
+
+    /** Tells whether this is a virtual dataset whose copy holds the elements itself. */
+    boolean takesInSources() {
+        return storage != null
+                && storage.layout() != Storage.Layout.VIRTUAL
+                && new StoredDataset(handle).infoWithoutSources().storage().layout() == Storage.Layout.VIRTUAL;
+    }
+
+    /** Describes a dataset. Virtual sources are opened only if their elements are wanted. */
+    DatasetInfo info() {
+        var dataset = new StoredDataset(handle);
+        return takesInSources() ? dataset.info() : dataset.infoWithoutSources();
     }
 
     ObjectHandle copy() {

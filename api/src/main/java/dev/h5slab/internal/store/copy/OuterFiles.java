@@ -9,6 +9,7 @@ import dev.h5slab.internal.file.disk.FileNames;
 import dev.h5slab.internal.file.link.Paths;
 import dev.h5slab.internal.file.origin.MemoryOrigin;
 import dev.h5slab.internal.file.origin.Origin;
+import dev.h5slab.internal.store.DatasetFactory;
 import dev.h5slab.internal.store.DatasetInfo;
 import dev.h5slab.internal.virtual.SourceName;
 import dev.h5slab.space.Selection;
@@ -16,6 +17,7 @@ import dev.h5slab.storage.Storage;
 import dev.h5slab.storage.VirtualSource;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -45,24 +47,33 @@ final class OuterFiles {
     Storage storageFor(DatasetInfo info) {
         Storage storage = info.storage();
         if (storage.layout() == Storage.Layout.VIRTUAL && !draft.sameFile) {
-            return Storage.virtual(storage.virtualSources().stream()
-                    .filter(source -> !source.target().equals(Selection.none()))
-                    .map(this::sourceFor)
-                    .toList());
+            var sources = new ArrayList<VirtualSource>();
+            for (VirtualSource source : storage.virtualSources()) {
+                if (source.target().equals(Selection.none())) {
+                    continue;
+                }
+                VirtualSource reached = sourceFor(source);
+                if (reached == null) {
+                    return ownStorage(info, info.shape().rank() > 0);
+                }
+                sources.add(reached);
+            }
+            return Storage.virtual(sources);
         }
-        if (storage.layout() != Storage.Layout.EXTERNAL || sharesExternalFiles(info)) {
-            return storage;
-        }
-        if (!info.maxShape().equals(info.shape())) {
-            throw new Hdf5Exception(
-                    Hdf5Exception.Kind.UNSUPPORTED,
-                    "The copy could not reach the external files, and cannot grow without them; copy it within its folder");
-        }
-        return Storage.contiguous();
+        return storage.layout() != Storage.Layout.EXTERNAL || sharesExternalFiles(info)
+                ? storage
+                : ownStorage(info, !info.maxShape().equals(info.shape()));
+    }
+
+    /** Only chunks let a dataset grow, and leave out what no source shows. */
+    private static Storage ownStorage(DatasetInfo info, boolean chunked) {
+        return chunked
+                ? DatasetFactory.settle(Storage.chunked(), info.type(), info.shape(), info.maxShape())
+                : Storage.contiguous();
     }
 
     /** Tells whether the names of external files mean the same to the target. If not, the copy holds the elements. */
-    boolean sharesExternalFiles(DatasetInfo info) {
+    private boolean sharesExternalFiles(DatasetInfo info) {
         if (draft.sameFile || (sourceFolder != null && sourceFolder.equals(targetFolder))) {
             return true;
         }
@@ -76,12 +87,30 @@ final class OuterFiles {
         }
     }
 
-    private VirtualSource sourceFor(VirtualSource source) {
+    /** Returns null if a repacked file has no way to the source, and so must hold the elements. */
+    private @Nullable VirtualSource sourceFor(VirtualSource source) {
         draft.step();
-        String copied = source.file().equals(OWN_FILE) ? pathInCopy(source.path()) : null;
-        return copied != null
-                ? new VirtualSource(OWN_FILE, copied, source.selection(), source.target())
-                : new VirtualSource(fileFor(source), source.path(), source.selection(), source.target());
+        String copied = draft.repack != null
+                ? (isOwnFile(source.file()) ? source.path() : null)
+                : (source.file().equals(OWN_FILE) ? pathInCopy(source.path()) : null);
+        if (copied != null) {
+            return new VirtualSource(OWN_FILE, copied, source.selection(), source.target());
+        }
+        String file = fileFor(source);
+        if (file == null && draft.repack == null) {
+            throw refusal(source);
+        }
+        return file == null ? null : new VirtualSource(file, source.path(), source.selection(), source.target());
+    }
+
+    /** A mapping may also call its own file by name, which would lead back to the old one. */
+    private boolean isOwnFile(String name) {
+        Path own = draft.source.origin().path();
+        if (own == null || !lastName(SourceName.expand(name, 0)).equals(lastName(FileNames.toText(own)))) {
+            return name.equals(OWN_FILE);
+        }
+        Origin.Found found = draft.source.origin().find(SourceName.expand(name, 0), Origin.Referrer.VIRTUAL_MAPPING);
+        return found != null && own.equals(found.origin().path());
     }
 
     /** Returns the path, or the pattern of paths, of a source's copy, or null if the source is not copied. */
@@ -115,15 +144,14 @@ final class OuterFiles {
                                         requireNonNull(draft.at(child.entry().value())), levels - 1));
     }
 
-    /** Returns the name by which the target finds the file that the original does. */
-    private String fileFor(VirtualSource source) {
+    /** Returns the name by which the target finds the file that the original does, or null if there is none. */
+    private @Nullable String fileFor(VirtualSource source) {
         Path own = draft.source.origin().path();
         if (own == null || sourceFolder == null) {
             // The names in a file in memory are meant for wherever it is saved.
-            if (source.file().equals(OWN_FILE) || !(draft.source.origin() instanceof MemoryOrigin)) {
-                throw refusal(source, "has no local path for the copy to name; copy a group that contains both");
-            }
-            return source.file();
+            return source.file().equals(OWN_FILE) || !(draft.source.origin() instanceof MemoryOrigin)
+                    ? null
+                    : source.file();
         }
         String name =
                 source.file().equals(OWN_FILE) ? SourceName.escape(lastName(FileNames.toText(own))) : source.file();
@@ -138,10 +166,7 @@ final class OuterFiles {
         return candidates.stream()
                 .filter(candidate -> leadsTo(candidate, wanted))
                 .findFirst()
-                .orElseThrow(() -> refusal(
-                        source,
-                        "is out of the target's reach; copy a group that contains both, or open the target with"
-                                + " FileOptions.withAllowedFolder"));
+                .orElse(null);
     }
 
     private static String lastName(String name) {
@@ -173,8 +198,12 @@ final class OuterFiles {
         }
     }
 
-    private static Hdf5Exception refusal(VirtualSource source, String reason) {
+    private Hdf5Exception refusal(VirtualSource source) {
         String file = source.file().equals(OWN_FILE) ? "" : " of " + source.file();
+        String reason = sourceFolder == null
+                ? "has no local path for the copy to name; copy a group that contains both"
+                : "is out of the target's reach; copy a group that contains both, or open the target with"
+                        + " FileOptions.withAllowedFolder";
         return new Hdf5Exception(
                 Hdf5Exception.Kind.UNSUPPORTED, "The virtual source " + source.path() + file + " " + reason);
     }

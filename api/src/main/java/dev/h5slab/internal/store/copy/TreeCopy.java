@@ -21,11 +21,11 @@ public final class TreeCopy {
     private final AttributeCopy attributes;
     private final DatasetCopy datasets;
 
-    private TreeCopy(Draft draft) {
+    private TreeCopy(Draft draft, OuterFiles outerFiles) {
         this.draft = draft;
         var references = new ReferenceCopy(draft);
         attributes = new AttributeCopy(draft, references);
-        datasets = new DatasetCopy(draft, references);
+        datasets = new DatasetCopy(draft, references, outerFiles);
     }
 
     public static Result copy(ObjectHandle source, ObjectHandle parent, String path) {
@@ -34,9 +34,10 @@ public final class TreeCopy {
         Draft draft = parent.locked(() -> begin(source.file(), parent, path));
         try (var _ = draft.source.pin();
                 var _ = draft.target.pin()) {
-            var copy = new TreeCopy(draft);
+            var copy = new TreeCopy(draft, new OuterFiles(draft));
             draft.survey(source);
             copy.fill();
+            draft.linkCopies();
             return new Result(draft.publish(parent, path), copy.attributes.scaleUsers());
         } catch (RuntimeException | Error failure) {
             try {
@@ -46,6 +47,18 @@ public final class TreeCopy {
             }
             throw failure;
         }
+    }
+
+    /** Fills a new file, which the caller deletes after a failure. */
+    static void copyFile(OpenFile source, OpenFile target, Repack repack) {
+        var draft = new Draft(source, target, "/", false, repack);
+        var outerFiles = new OuterFiles(draft);
+        draft.survey(source.root());
+        repack.plan(draft, outerFiles);
+        draft.copyTopToRoot();
+        new TreeCopy(draft, outerFiles).fill();
+        draft.linkCopies();
+        draft.progress.report();
     }
 
     /** Finds the file that the path leads into, and that it is free, without creating the groups on the way. */
@@ -68,7 +81,8 @@ public final class TreeCopy {
                 source,
                 group.file(),
                 folder + "/" + String.join("/", names.subList(known, names.size())),
-                Edits.keepsOrder(slot));
+                Edits.keepsOrder(slot),
+                null);
     }
 
     /** An object is finished while it is open, but for what holds references, which waits until all objects exist. */

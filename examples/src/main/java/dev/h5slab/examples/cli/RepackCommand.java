@@ -1,0 +1,141 @@
+package dev.h5slab.examples.cli;
+
+import dev.h5slab.Dataset;
+import dev.h5slab.Hdf5;
+import dev.h5slab.Hdf5File;
+import dev.h5slab.space.Shape;
+import dev.h5slab.storage.Filter;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.storage.TransferOptions;
+import java.nio.file.CopyOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
+
+@Command(name = "repack", description = "Rewrite a file with new storage and no free space. All else stays as it is.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class RepackCommand implements Callable<Integer> {
+    @ParentCommand
+    Main main;
+
+    @Spec
+    CommandSpec spec;
+
+    @Mixin
+    Opening opening;
+
+    @Parameters(index = "0", paramLabel = "IN", description = "An HDF5 file, or its http(s) URL.")
+    String in;
+
+    @Parameters(index = "1", paramLabel = "OUT", description = "The new file, which appears only once it is whole.")
+    String out;
+
+    @Option(names = "--shuffle", description = "Shuffle the bytes first, which helps most compressors.")
+    boolean shuffle;
+
+    @Option(names = "--force", description = "Replace OUT if it exists.")
+    boolean force;
+
+    /** Null if each dataset keeps its own. */
+    private @Nullable List<Filter> filters;
+
+    private @Nullable Shape chunks;
+    private boolean chunksFitted;
+
+    @Option(
+            names = "--filter",
+            paramLabel = "NAME[=LEVEL]",
+            split = ",",
+            description = "The filters to have in place of the old ones, in order: " + FilterNames.ALL + ".")
+    void filters(List<String> names) {
+        var all = new ArrayList<Filter>();
+        for (String name : names) {
+            try {
+                all.addAll(FilterNames.parse(name));
+            } catch (IllegalArgumentException wrong) {
+                throw mistake("--filter '" + name + "' is wrong: " + wrong.getMessage());
+            }
+        }
+        if (names.size() > 1 && all.size() < names.size()) {
+            throw mistake("--filter none cannot go with another filter");
+        }
+        filters = all;
+    }
+
+    @Option(
+            names = "--chunks",
+            paramLabel = "1,256,256",
+            description = "The chunk shape for each dataset that has so many axes.")
+    void chunks(String text) {
+        String[] lengths =
+                text.replaceAll("^\\s*[(\\[]|,?\\s*[)\\]]\\s*$", "").strip().split("\\s*[,xX]\\s*", -1);
+        if (!Stream.of(lengths).allMatch(length -> length.matches("0*[1-9]\\d{0,17}"))) {
+            throw mistake("--chunks '" + text + "' is not a list of lengths above 0, such as 1,256,256");
+        }
+        chunks = Shape.of(Stream.of(lengths).mapToLong(Long::parseLong).toArray());
+    }
+
+    @Override
+    public Integer call() {
+        if (Opening.isUrl(out)) {
+            throw mistake("OUT must be a local file");
+        }
+        Output output = main.output();
+        TransferOptions transfer = TransferOptions.defaults()
+                .withProgress((done, total) -> output.progress().update(out, done, total));
+        CopyOption[] options = force ? new CopyOption[] {StandardCopyOption.REPLACE_EXISTING} : new CopyOption[0];
+        boolean finished = Cancellation.run(() -> {
+            try (Hdf5File file = opening.open(in, transfer)) {
+                file.repack(Path.of(out), this::storageFor, options);
+            }
+        });
+        if (finished && chunks != null && !chunksFitted) {
+            output.error("--chunks changed nothing, since no dataset that can take it has " + chunks.rank() + " axes");
+        }
+        return finished ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+
+    private Storage storageFor(Dataset dataset) {
+        Storage old = dataset.storage();
+        if (old.layout() == Storage.Layout.VIRTUAL || old.layout() == Storage.Layout.EXTERNAL) {
+            main.output().error(dataset.path() + " will hold its elements itself, since OUT cannot reach their files");
+        }
+        boolean fits = chunks != null && chunks.rank() == dataset.shape().rank();
+        chunksFitted |= fits;
+        var pipeline = new ArrayList<>(filters != null ? filters : old.filters());
+        if (shuffle
+                && pipeline.stream()
+                        .noneMatch(filter -> filter.id() == Filter.shuffle().id())) {
+            pipeline.addFirst(Filter.shuffle());
+        }
+        if (!fits && pipeline.equals(old.filters())) {
+            return old;
+        }
+        for (Filter filter : old.filters()) {
+            if (!Hdf5.canRead(filter)) {
+                main.output()
+                        .error(dataset.path() + " stays as it is, since the filter " + filter.name() + " is missing");
+                return old;
+            }
+        }
+        Shape chunk = fits ? chunks : old.chunkShape().orElse(null);
+        return (chunk == null ? Storage.chunked() : Storage.chunked(chunk.toArray())).withFilters(pipeline);
+    }
+
+    private ParameterException mistake(String message) {
+        return new ParameterException(spec.commandLine(), message);
+    }
+}
