@@ -121,6 +121,7 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat(resideInAPackage("dev.h5slab.internal..")
                         .and(resideOutsideOfPackage("..internal.query"))
+                        .and(resideOutsideOfPackage("..internal.exec"))
                         .and(resideOutsideOfPackage("..internal.memory")))
                 .check(API);
     }

@@ -3,7 +3,7 @@ package dev.h5slab.internal.transfer;
 import dev.h5slab.internal.convert.Conversion;
 import dev.h5slab.internal.convert.Projection;
 import dev.h5slab.internal.grid.Region;
-import dev.h5slab.internal.lib.Pointers;
+import dev.h5slab.internal.memory.Segments;
 import dev.h5slab.internal.memory.Strides;
 import dev.h5slab.internal.store.MappedElements;
 import dev.h5slab.internal.store.StoredDataset;
@@ -15,8 +15,6 @@ import java.lang.foreign.MemorySegment;
 
 /** One of the caller's views, with the conversion between it and the stored type. */
 final class BoundView extends Operand {
-    private static final Thread OTHER_THREAD = new Thread(null, null, "h5slab-probe", 0, false);
-
     final MemorySegment segment;
     private final Datatype type;
     private final ConversionChain conversion;
@@ -34,7 +32,7 @@ final class BoundView extends Operand {
     /** Checks a view for a transfer of these lengths, which it is known to have. */
     static BoundView of(
             View view, Placement place, long[] lengths, Datatype stored, Overflow overflow, boolean writing) {
-        checkAccessible(view.segment());
+        Segments.checkAccessible(view.segment());
         if (!writing && view.segment().isReadOnly()) {
             throw new IllegalArgumentException("Cannot read into a read-only segment");
         }
@@ -52,15 +50,6 @@ final class BoundView extends Operand {
         return new BoundView(elements, place, stored, copy, true);
     }
 
-    private static void checkAccessible(MemorySegment segment) {
-        if (!segment.scope().isAlive()) {
-            throw new IllegalStateException("The view's arena is closed");
-        }
-        if (!segment.isAccessibleBy(Thread.currentThread())) {
-            throw new WrongThreadException("The view's arena is confined to another thread");
-        }
-    }
-
     /** Tells whether the view holds exactly the bytes that are stored. */
     boolean isIdentity() {
         return conversion.isIdentity();
@@ -70,15 +59,9 @@ final class BoundView extends Operand {
         return conversion.mayFail();
     }
 
-    /** Only confined memory is aliased. Any thread could free other memory, so its accesses must stay checked. */
     @Override
     BoundView forWorkers() {
-        checkAccessible(segment);
-        if (segment.isAccessibleBy(OTHER_THREAD)) {
-            return this;
-        }
-        MemorySegment alias = Pointers.bytes(MemorySegment.ofAddress(segment.address()), segment.byteSize());
-        return new BoundView(alias, place, type, conversion, writing);
+        return new BoundView(Segments.forWorkers(segment), place, type, conversion, writing);
     }
 
     @Override

@@ -1,0 +1,32 @@
+package dev.h5slab.internal.memory;
+
+import java.lang.foreign.MemorySegment;
+
+/** Which threads may use a caller's memory. */
+public final class Segments {
+    private static final Thread OTHER_THREAD = new Thread(null, null, "h5slab-probe", 0, false);
+
+    private Segments() {}
+
+    /** Throws unless the calling thread may use a view's segment. */
+    public static void checkAccessible(MemorySegment segment) {
+        if (!segment.scope().isAlive()) {
+            throw new IllegalStateException("The view's arena is closed");
+        }
+        if (!segment.isAccessibleBy(Thread.currentThread())) {
+            throw new WrongThreadException("The view's arena is confined to another thread");
+        }
+    }
+
+    /**
+     * Returns the segment as helpers may use it, until the calling thread next runs the caller's code. Only confined
+     * memory is aliased. Any thread could free other memory, so its accesses must stay checked.
+     */
+    @SuppressWarnings("restricted")
+    public static MemorySegment forWorkers(MemorySegment segment) {
+        checkAccessible(segment);
+        return segment.isAccessibleBy(OTHER_THREAD)
+                ? segment
+                : MemorySegment.ofAddress(segment.address()).reinterpret(segment.byteSize());
+    }
+}
