@@ -7,7 +7,6 @@ import dev.h5slab.internal.convert.Projection;
 import dev.h5slab.internal.file.Attachment;
 import dev.h5slab.internal.file.OpenFile;
 import dev.h5slab.internal.lib.Library;
-import dev.h5slab.internal.memory.Utf8;
 import dev.h5slab.internal.stream.AppendLock;
 import dev.h5slab.internal.stream.AppendTarget;
 import dev.h5slab.internal.stream.Feed;
@@ -75,10 +74,7 @@ public final class Appender<T> implements AutoCloseable {
                 stored.isViewable() ? stored : Projection.of(stored, members).packed();
         var target = new AppendTarget(dataset.stored, 0, written, dataset.options());
         return attached(
-                dataset,
-                members.isViewable()
-                        ? RowFeed.ofRecords(target, type)
-                        : new ValueFeed<R>(target, type::toValue, Reference.WRAPPER));
+                dataset, members.isViewable() ? RowFeed.ofRecords(target, type) : ValueFeed.ofRecords(target, type));
     }
 
     static Appender<String> ofStrings(Dataset dataset) {
@@ -90,9 +86,7 @@ public final class Appender<T> implements AutoCloseable {
         var target = new AppendTarget(dataset.stored, 0, type, dataset.options());
         return attached(
                 dataset,
-                type instanceof FixedStringType fixed
-                        ? RowFeed.ofStrings(target, fixed)
-                        : new ValueFeed<String>(target, Utf8::checkedCString, Reference.WRAPPER));
+                type instanceof FixedStringType fixed ? RowFeed.ofStrings(target, fixed) : ValueFeed.ofStrings(target));
     }
 
     private static <T> Appender<T> attached(Dataset dataset, Feed<T> feed) {

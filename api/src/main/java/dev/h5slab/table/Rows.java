@@ -1,9 +1,8 @@
 package dev.h5slab.table;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.h5slab.Dataset;
 import dev.h5slab.internal.query.BatchPass;
+import dev.h5slab.internal.query.VariableRows;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -14,11 +13,9 @@ import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
-/** Moves records in and out of a dataset: through views if they have a fixed size, and else as Java values. */
+/** Moves records in and out of a dataset: through views if they have a fixed size. */
 record Rows<R extends Record>(Dataset dataset, RecordType<R> type) {
     static <R extends Record> Rows<R> of(Dataset dataset, LogicalType stored, RecordType<R> wanted) {
         RecordType<R> type = wanted.adaptedTo(stored);
@@ -73,20 +70,14 @@ record Rows<R extends Record>(Dataset dataset, RecordType<R> type) {
                 type.forEach(view.segment(), 0, count, records::add);
             }
         } else {
-            for (Object value : dataset.select(selection).readValues(type.type())) {
-                records.add(record(value));
-            }
+            VariableRows.read(dataset, selection, type, records::add);
         }
         return Collections.unmodifiableList(records);
     }
 
-    private R record(@Nullable Object value) {
-        return type.fromValue((Map<?, ?>) requireNonNull(value));
-    }
-
     void scan(Slice range, Consumer<? super R> action) {
         if (!isViewable()) {
-            BatchPass.forEachValue(dataset, range, type.type(), value -> action.accept(record(value)));
+            VariableRows.scan(dataset, range, type, action);
             return;
         }
         dataset.scan().withType(type.type()).withRows(range).forEach(batch -> {

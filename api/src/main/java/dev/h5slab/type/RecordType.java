@@ -43,6 +43,10 @@ import org.jspecify.annotations.Nullable;
  * @param <R> the record
  */
 public final class RecordType<R extends Record> {
+    static {
+        Accessors.provide(type -> ((RecordType<?>) type).accessors());
+    }
+
     private final Class<R> recordClass;
     private final MethodHandles.Lookup lookup;
     private final Binder.Source source;
@@ -51,6 +55,7 @@ public final class RecordType<R extends Record> {
     private final LogicalType logicalType;
     private final CompoundType type;
     private final RecordBinding binding;
+    private final boolean viewable;
 
     /** Found on first use. A race only finds it twice. */
     private @Nullable Accessors accessors;
@@ -71,6 +76,7 @@ public final class RecordType<R extends Record> {
         this.logicalType = bound.type();
         this.type = (CompoundType) logicalType.stored();
         this.binding = (RecordBinding) bound.binding();
+        this.viewable = type.isViewable();
     }
 
     private RecordType<R> over(Binder.Source origin, CompoundType compound) {
@@ -205,7 +211,7 @@ public final class RecordType<R extends Record> {
      */
     public R get(MemorySegment segment, long offset) {
         try {
-            return recordClass.cast(accessors().get(segment, offset));
+            return recordClass.cast(fixedAccessors().get(segment, offset));
         } catch (Throwable thrown) {
             throw Handles.unchecked(thrown);
         }
@@ -221,7 +227,7 @@ public final class RecordType<R extends Record> {
      */
     public void set(MemorySegment segment, long offset, R record) {
         try {
-            accessors().set(segment, offset, requireNonNull(record, "record"));
+            fixedAccessors().set(segment, offset, requireNonNull(record, "record"), null);
         } catch (Throwable thrown) {
             throw Handles.unchecked(thrown);
         }
@@ -232,7 +238,7 @@ public final class RecordType<R extends Record> {
     public void forEach(MemorySegment segment, long offset, long count, Consumer<? super R> action) {
         Objects.checkFromIndexSize(offset, Math.multiplyExact(count, type().size()), segment.byteSize());
         try {
-            accessors().forEach(segment, offset, count, (Consumer<Object>) action);
+            fixedAccessors().forEach(segment, offset, count, (Consumer<Object>) action);
         } catch (Throwable thrown) {
             throw Handles.unchecked(thrown);
         }
@@ -248,16 +254,20 @@ public final class RecordType<R extends Record> {
         return recordClass.cast(binding.fromValue(members));
     }
 
+    private Accessors fixedAccessors() {
+        if (!viewable) {
+            throw new UnsupportedOperationException(this + " has members of variable length, so it has no form in"
+                    + " memory; give them @Text or @Length, or use toValue and fromValue");
+        }
+        return accessors();
+    }
+
     private Accessors accessors() {
         Accessors found = accessors;
         return found != null ? found : findAccessors();
     }
 
     private Accessors findAccessors() {
-        if (!type().isViewable()) {
-            throw new UnsupportedOperationException(this + " has members of variable length, so it has no form in"
-                    + " memory; give them @Text or @Length, or use toValue and fromValue");
-        }
         Accessors found = Accessors.of(recordClass, List.of(logicalType, defaults), type.size(), binding);
         accessors = found;
         return found;

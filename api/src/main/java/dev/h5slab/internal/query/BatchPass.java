@@ -11,6 +11,7 @@ import dev.h5slab.internal.stream.BatchBounds;
 import dev.h5slab.internal.stream.ReadAhead;
 import dev.h5slab.internal.transfer.Context;
 import dev.h5slab.internal.transfer.Transfers;
+import dev.h5slab.internal.value.Elements;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -21,10 +22,7 @@ import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One pass over a range of a table's rows, in which helpers fill the batches that follow the one in use. A batch is
@@ -36,6 +34,11 @@ public final class BatchPass<B> implements Iterator<B>, AutoCloseable {
     /** What a row with members of variable length is taken to cost. */
     static final long VALUE_BYTES = 128;
 
+    /** Fills a batch, on any thread. */
+    interface Filler<B> {
+        void fill(BatchPass<B> pass, Slice rows, B batch);
+    }
+
     private final Dataset dataset;
     private final StoredDataset stored;
     private final Context context;
@@ -44,12 +47,7 @@ public final class BatchPass<B> implements Iterator<B>, AutoCloseable {
     private final List<Buffer> buffers = new ArrayList<>();
     private long handedOut;
 
-    BatchPass(
-            Dataset dataset,
-            Slice range,
-            long rowBytes,
-            Function<BatchPass<B>, B> newBatch,
-            BiConsumer<B, Slice> filler) {
+    BatchPass(Dataset dataset, Slice range, long rowBytes, Function<BatchPass<B>, B> newBatch, Filler<B> filler) {
         this.dataset = dataset;
         this.stored = DatasetAccess.of(dataset);
         DatasetInfo info = stored.info();
@@ -62,19 +60,7 @@ public final class BatchPass<B> implements Iterator<B>, AutoCloseable {
                 bounds.count(),
                 bounds.batchRows() * rowBytes,
                 () -> newBatch.apply(this),
-                (batch, number) -> filler.accept(batch, bounds.get(number)));
-    }
-
-    /** Passes each row of a range to an action, as the Java value of some members. */
-    public static void forEachValue(Dataset dataset, Slice range, Datatype members, Consumer<@Nullable Object> action) {
-        Dataset quiet = quiet(dataset);
-        try (var pass = new BatchPass<ArrayList<@Nullable Object>>(
-                dataset, range, Math.max(VALUE_BYTES, members.size()), _ -> new ArrayList<>(), (values, rows) -> {
-                    values.clear();
-                    values.addAll(quiet.select(rows).readValues(members));
-                })) {
-            pass.forEachRemaining(values -> values.forEach(action));
-        }
+                (batch, number) -> filler.fill(this, bounds.get(number), batch));
     }
 
     /** Returns a dataset whose reads are steps of a larger job: they report no progress, and take one thread. */
@@ -104,6 +90,10 @@ public final class BatchPass<B> implements Iterator<B>, AutoCloseable {
 
     void read(Slice rows, View target) {
         Transfers.read(stored, Selection.of(rows), List.of(target), dataset.options(), context);
+    }
+
+    void read(Slice rows, Elements target) {
+        Transfers.readElements(stored, Selection.of(rows), target, dataset.options(), context);
     }
 
     @Override

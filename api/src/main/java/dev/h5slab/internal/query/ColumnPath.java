@@ -1,15 +1,11 @@
 package dev.h5slab.internal.query;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.view.View;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The way from an element to a value within it.
@@ -43,13 +39,20 @@ public record ColumnPath(List<Object> steps) {
         return view;
     }
 
-    Object in(@Nullable Object row) {
-        Object value = requireNonNull(row);
+    long offsetIn(Datatype element) {
+        Datatype type = element;
+        long offset = 0;
         for (Object step : steps) {
-            value = requireNonNull(
-                    step instanceof Integer index ? ((List<?>) value).get(index) : ((Map<?, ?>) value).get(step));
+            if (step instanceof Integer index) {
+                type = ((ArrayType) type).element();
+                offset += index * type.size();
+            } else {
+                CompoundType.Member member = ((CompoundType) type).member((String) step);
+                type = member.type();
+                offset += member.offset();
+            }
         }
-        return value;
+        return offset;
     }
 
     /** Returns the part of a type that some paths lead into, packed. */

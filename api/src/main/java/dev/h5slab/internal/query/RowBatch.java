@@ -2,7 +2,7 @@ package dev.h5slab.internal.query;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.h5slab.Dataset;
+import dev.h5slab.internal.value.Elements;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import dev.h5slab.type.Datatype;
@@ -112,11 +112,10 @@ public final class RowBatch {
             if (column.type().stored().isViewable()) {
                 return TextColumn.ofFields(path.in(rows()));
             }
-            Dataset dataset = BatchPass.quiet(pass.dataset());
-            List<@Nullable Object> values =
-                    dataset.select(range).readValues(ColumnPath.part(dataset.type(), List.of(path)));
-            return TextColumn.ofStrings(
-                    values.stream().map(row -> (String) path.in(row)).toList());
+            try (var elements = new Elements(ColumnPath.part(pass.dataset().type(), List.of(path)))) {
+                pass.read(range, elements);
+                return TextColumn.ofPointers(elements, path.offsetIn(elements.type()), size());
+            }
         });
     }
 }

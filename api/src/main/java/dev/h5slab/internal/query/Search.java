@@ -93,7 +93,7 @@ public final class Search {
                 range,
                 rowBytes,
                 pass -> new RowBatch(pass, type == null ? null : pass.allocate(type, closed)),
-                (batch, rows) -> batch.fill(rows, filter));
+                (_, rows, batch) -> batch.fill(rows, filter));
     }
 
     /** Removes the rows that match, and returns their number. */

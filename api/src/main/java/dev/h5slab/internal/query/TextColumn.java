@@ -1,7 +1,10 @@
 package dev.h5slab.internal.query;
 
+import dev.h5slab.internal.memory.Bodies;
 import dev.h5slab.internal.memory.Utf8;
 import dev.h5slab.internal.query.Expression.Operator;
+import dev.h5slab.internal.value.Elements;
+import dev.h5slab.internal.value.HeapLimit;
 import dev.h5slab.type.FixedStringType;
 import dev.h5slab.view.View;
 import java.io.ByteArrayOutputStream;
@@ -42,6 +45,25 @@ final class TextColumn {
             column.ends[row] = end;
         }
         return column;
+    }
+
+    /** Takes the text of variable length that lies at an offset in each element. */
+    static TextColumn ofPointers(Elements elements, long offset, int count) {
+        MemorySegment memory = elements.memory();
+        long stride = elements.type().size();
+        int[] starts = new int[count];
+        int[] ends = new int[count];
+        long total = 0;
+        for (int row = 0; row < count; row++) {
+            starts[row] = (int) total;
+            total += Bodies.textBytes(memory, offset + row * stride);
+            ends[row] = (int) total;
+        }
+        byte[] bytes = HeapLimit.array(total, 1, byte[]::new);
+        for (int row = 0; row < count; row++) {
+            Bodies.copyText(memory, offset + row * stride, bytes, starts[row], ends[row] - starts[row]);
+        }
+        return new TextColumn(bytes, starts, ends);
     }
 
     static TextColumn ofStrings(List<String> texts) {

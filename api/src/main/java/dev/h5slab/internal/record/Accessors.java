@@ -2,6 +2,7 @@ package dev.h5slab.internal.record;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.h5slab.internal.memory.Bodies;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
@@ -10,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Moves records of one class in and out of memory of one layout. */
 public abstract class Accessors {
@@ -22,6 +25,18 @@ public abstract class Accessors {
             return new ConcurrentHashMap<>();
         }
     };
+
+    private static @Nullable Function<Object, Accessors> unwrapper;
+
+    /** Called as the public class of record types is initialised, which this package must not know. */
+    public static void provide(Function<Object, Accessors> given) {
+        unwrapper = given;
+    }
+
+    /** Returns the accessors of a record type. They follow pointers, which its public methods must not. */
+    public static Accessors behind(Object recordType) {
+        return requireNonNull(unwrapper).apply(recordType);
+    }
 
     /** Returns the accessors of a binding, which equal values of {@code layout} share. */
     public static Accessors of(Class<?> kind, Object layout, long size, RecordBinding binding) {
@@ -48,7 +63,8 @@ public abstract class Accessors {
 
     public abstract Object get(MemorySegment segment, long offset) throws Throwable;
 
-    public abstract void set(MemorySegment segment, long offset, Object record) throws Throwable;
+    public abstract void set(MemorySegment segment, long offset, Object record, @Nullable Bodies bodies)
+            throws Throwable;
 
     public abstract void forEach(MemorySegment segment, long offset, long count, Consumer<Object> action)
             throws Throwable;

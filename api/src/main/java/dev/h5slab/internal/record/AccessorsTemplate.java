@@ -1,10 +1,12 @@
 package dev.h5slab.internal.record;
 
+import dev.h5slab.internal.memory.Bodies;
 import java.lang.constant.ConstantDescs;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Never used as itself: its bytes are defined anew, as a hidden class, for each record and layout. In each copy the
@@ -31,8 +33,8 @@ final class AccessorsTemplate extends Accessors {
     }
 
     @Override
-    public void set(MemorySegment segment, long offset, Object record) throws Throwable {
-        SET.invokeExact(segment, offset, record);
+    public void set(MemorySegment segment, long offset, Object record, @Nullable Bodies bodies) throws Throwable {
+        SET.invokeExact(segment, offset, record, bodies);
     }
 
     @Override

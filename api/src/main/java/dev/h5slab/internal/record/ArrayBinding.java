@@ -1,7 +1,9 @@
 package dev.h5slab.internal.record;
 
 import static java.lang.invoke.MethodType.methodType;
+import static java.util.Objects.requireNonNull;
 
+import dev.h5slab.internal.memory.Bodies;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -25,37 +27,42 @@ public record ArrayBinding(
     public MethodHandle getter() {
         MethodHandle load = MethodHandles.collectArguments(MethodHandles.arrayElementSetter(kind), 2, element.getter())
                 .asType(methodType(void.class, Object.class, int.class, MemorySegment.class, long.class));
-        MethodHandle create = MethodHandles.insertArguments(MethodHandles.arrayConstructor(kind), 0, length);
-        return MethodHandles.collectArguments(loop(load, kind), 0, create);
+        return Handles.bound(new Access(this, load), "get", Object.class, MemorySegment.class, long.class)
+                .asType(methodType(kind, MemorySegment.class, long.class));
     }
 
     @Override
     public MethodHandle setter() {
-        MethodHandle store = MethodHandles.collectArguments(element.setter(), 2, MethodHandles.arrayElementGetter(kind))
-                .asType(methodType(void.class, MemorySegment.class, long.class, Object.class, int.class));
-        MethodHandle step = MethodHandles.permuteArguments(
-                store, methodType(void.class, Object.class, int.class, MemorySegment.class, long.class), 2, 3, 0, 1);
-        MethodHandle checked = MethodHandles.filterArguments(
-                loop(step, void.class),
-                0,
-                Handles.bound(this, "checked", Object.class, Object.class).asType(methodType(kind, kind)));
-        return MethodHandles.permuteArguments(
-                checked, methodType(void.class, MemorySegment.class, long.class, kind), 2, 0, 1);
+        MethodHandle store = MethodHandles.collectArguments(
+                        Handles.setter(element), 2, MethodHandles.arrayElementGetter(kind))
+                .asType(methodType(void.class, MemorySegment.class, long.class, Object.class, int.class, Bodies.class));
+        return Handles.boundSetter(new Access(this, store), kind);
     }
 
-    private MethodHandle loop(MethodHandle step, Class<?> result) {
-        var loop = new Loop(step, length, stride);
-        return Handles.bound(loop, "run", Object.class, Object.class, MemorySegment.class, long.class)
-                .asType(methodType(result, kind, MemorySegment.class, long.class));
-    }
-
-    /** Moves each element between an array and memory. */
-    record Loop(MethodHandle step, int length, long stride) {
-        Object run(Object array, MemorySegment segment, long offset) throws Throwable {
-            for (int i = 0; i < length; i++) {
-                step.invokeExact(array, i, segment, offset + i * stride);
+    /** One direction, around the step that moves one element between an array and memory. */
+    record Access(ArrayBinding of, MethodHandle step) {
+        Object get(MemorySegment segment, long offset) throws Throwable {
+            boolean apart = of.form == Form.SEQUENCE;
+            MemorySegment items = apart ? Bodies.items(segment, offset, of.stride) : segment;
+            long start = apart ? 0 : offset;
+            int count = apart ? Math.toIntExact(items.byteSize() / of.stride) : of.length;
+            Object array = Array.newInstance(of.kind.componentType(), count);
+            for (int i = 0; i < count; i++) {
+                step.invokeExact(array, i, items, start + i * of.stride);
             }
             return array;
+        }
+
+        void set(MemorySegment segment, long offset, @Nullable Object component, @Nullable Bodies bodies)
+                throws Throwable {
+            Object array = of.checked(component);
+            boolean apart = of.form == Form.SEQUENCE;
+            int count = apart ? Array.getLength(array) : of.length;
+            MemorySegment items = apart ? requireNonNull(bodies).setItems(segment, offset, count, of.stride) : segment;
+            long start = apart ? 0 : offset;
+            for (int i = 0; i < count; i++) {
+                step.invokeExact(items, start + i * of.stride, array, i, bodies);
+            }
         }
     }
 

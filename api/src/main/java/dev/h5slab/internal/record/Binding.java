@@ -8,10 +8,13 @@ import org.jspecify.annotations.Nullable;
  * once a method handle is bound to it.
  */
 public interface Binding {
-    /** Returns a handle of type {@code (MemorySegment, long) T}. The stored form must have a fixed size. */
+    /** Returns a handle of type {@code (MemorySegment, long) T}, which follows the pointers of a variable length. */
     MethodHandle getter();
 
-    /** Returns a handle of type {@code (MemorySegment, long, T) void}. The stored form must have a fixed size. */
+    /**
+     * Returns a handle of type {@code (MemorySegment, long, T, Bodies) void}. The last parameter may be null if the
+     * stored form has a fixed size, and is left out if it always has.
+     */
     MethodHandle setter();
 
     /** Turns a component into the Java value that a dataset takes, checking it as the setter would. */

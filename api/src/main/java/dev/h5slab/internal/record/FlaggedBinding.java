@@ -2,6 +2,7 @@ package dev.h5slab.internal.record;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import dev.h5slab.internal.memory.Bodies;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.LinkedHashMap;
@@ -29,7 +30,7 @@ public record FlaggedBinding(
     @Override
     public MethodHandle setter() {
         var access = new Access(Handles.boxedSetter(value), valueOffset, valueSize, flagOffset);
-        return Handles.bound(access, "set", void.class, MemorySegment.class, long.class, Object.class);
+        return Handles.boundSetter(access, Object.class);
     }
 
     /** One direction, around the value's getter or setter. */
@@ -41,11 +42,12 @@ public record FlaggedBinding(
                     : (Object) value.invokeExact(segment, offset + valueOffset);
         }
 
-        void set(MemorySegment segment, long offset, @Nullable Object component) throws Throwable {
+        void set(MemorySegment segment, long offset, @Nullable Object component, @Nullable Bodies bodies)
+                throws Throwable {
             if (component == null) {
                 segment.asSlice(offset + valueOffset, valueSize).fill((byte) 0);
             } else {
-                value.invokeExact(segment, offset + valueOffset, component);
+                value.invokeExact(segment, offset + valueOffset, component, bodies);
             }
             segment.set(JAVA_BYTE, offset + flagOffset, (byte) (component == null ? 0 : 1));
         }

@@ -3,10 +3,12 @@ package dev.h5slab.internal.record;
 import static java.lang.invoke.MethodType.methodType;
 
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.memory.Bodies;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.nio.ByteOrder;
@@ -42,9 +44,27 @@ public final class Handles {
         return binding.getter().asType(methodType(Object.class, MemorySegment.class, long.class));
     }
 
-    /** Returns a binding's setter as {@code (MemorySegment, long, Object) void}. */
+    /** Returns a binding's setter with all four parameters. */
+    static MethodHandle setter(Binding binding) {
+        MethodHandle setter = binding.setter();
+        return setter.type().lastParameterType() == Bodies.class
+                ? setter
+                : MethodHandles.dropArguments(setter, 3, Bodies.class);
+    }
+
+    /** Returns a binding's setter as {@code (MemorySegment, long, Object, Bodies) void}. */
     static MethodHandle boxedSetter(Binding binding) {
-        return binding.setter().asType(methodType(void.class, MemorySegment.class, long.class, Object.class));
+        return setter(binding).asType(setterType(Object.class));
+    }
+
+    static MethodType setterType(Class<?> kind) {
+        return methodType(void.class, MemorySegment.class, long.class, kind, Bodies.class);
+    }
+
+    /** Returns the setter that is a binding's method {@code set}, which takes an Object. */
+    static MethodHandle boundSetter(Object receiver, Class<?> kind) {
+        return bound(receiver, "set", void.class, MemorySegment.class, long.class, Object.class, Bodies.class)
+                .asType(setterType(kind));
     }
 
     /** Returns an accessor that works {@code offset} bytes further on. */
@@ -67,6 +87,11 @@ public final class Handles {
                     "The component " + path + " needs a " + kind.getSimpleName() + ", not " + value);
         }
         return kind.cast(value);
+    }
+
+    static IllegalArgumentException refused(String path, IllegalArgumentException cause) {
+        return new IllegalArgumentException(
+                "The component " + path + " cannot be stored: " + cause.getMessage(), cause);
     }
 
     static Hdf5Exception misfit(String path, @Nullable Object value, Object target) {

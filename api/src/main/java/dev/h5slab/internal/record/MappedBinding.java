@@ -28,7 +28,7 @@ public record MappedBinding(Class<?> kind, Binding stored, Mapping decoder, Mapp
     public MethodHandle setter() {
         MethodHandle encode = Handles.bound(this, "encode", Object.class, Object.class);
         return MethodHandles.filterArguments(Handles.boxedSetter(stored), 2, encode)
-                .asType(methodType(void.class, MemorySegment.class, long.class, kind));
+                .asType(Handles.setterType(kind));
     }
 
     @Nullable

@@ -47,7 +47,7 @@ public record RecordBinding(
     @Override
     public MethodHandle setter() {
         Class<?> kind = constructor.type().returnType();
-        MethodHandle setter = MethodHandles.empty(methodType(void.class, MemorySegment.class, long.class, kind));
+        MethodHandle setter = MethodHandles.empty(Handles.setterType(kind));
         for (Part part : parts.reversed()) {
             MethodHandle store = atMember(part, part.binding().setter());
             setter = MethodHandles.foldArguments(setter, MethodHandles.filterArguments(store, 2, part.accessor()));

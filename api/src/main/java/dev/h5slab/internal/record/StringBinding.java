@@ -1,19 +1,30 @@
 package dev.h5slab.internal.record;
 
+import dev.h5slab.internal.memory.Bodies;
 import dev.h5slab.internal.memory.Utf8;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import org.jspecify.annotations.Nullable;
 
-/** A String component over text of any length, which travels only as a Java value. */
+/** A String component over text of any length. */
 public record StringBinding(String path) implements Binding {
     @Override
     public MethodHandle getter() {
-        throw new UnsupportedOperationException(path + " has a variable length");
+        return Handles.function(Bodies.class, "text", String.class, MemorySegment.class, long.class);
     }
 
     @Override
     public MethodHandle setter() {
-        throw new UnsupportedOperationException(path + " has a variable length");
+        return Handles.boundSetter(this, String.class);
+    }
+
+    void set(MemorySegment segment, long offset, @Nullable Object component, Bodies bodies) {
+        String text = (String) Handles.present(component, path);
+        try {
+            bodies.setText(segment, offset, text);
+        } catch (IllegalArgumentException e) {
+            throw Handles.refused(path, e);
+        }
     }
 
     @Override
@@ -22,7 +33,7 @@ public record StringBinding(String path) implements Binding {
         try {
             return Utf8.checkedCString(text);
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("The component " + path + " cannot be stored: " + e.getMessage(), e);
+            throw Handles.refused(path, e);
         }
     }
 

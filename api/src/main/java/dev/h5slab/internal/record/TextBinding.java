@@ -130,7 +130,7 @@ public record TextBinding(
         try {
             writer.set(segment, offset, text);
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("The component " + path + " cannot be stored: " + e.getMessage(), e);
+            throw Handles.refused(path, e);
         }
     }
 

@@ -21,39 +21,34 @@ public final class NativeValues {
     public static void release(Datatype type, MemorySegment elements, long count) {
         if (!type.isViewable()) {
             try (var _ = Library.lock()) {
-                release(type, elements, 0, count);
+                release(type, elements, 0, type.size(), count);
             }
         }
     }
 
-    private static void release(Datatype type, MemorySegment memory, long offset, long count) {
+    /** Goes by columns, so that the type is examined once for many elements. */
+    private static void release(Datatype type, MemorySegment memory, long offset, long stride, long count) {
         if (type.isViewable()) {
             return;
+        } else if (type instanceof CompoundType compound) {
+            for (CompoundType.Member member : compound.members()) {
+                release(member.type(), memory, offset + member.offset(), stride, count);
+            }
+            return;
         }
-        for (long at = offset, end = offset + count * type.size(); at < end; at += type.size()) {
-            switch (type) {
-                case CompoundType compound -> {
-                    for (CompoundType.Member member : compound.members()) {
-                        release(member.type(), memory, at + member.offset(), 1);
-                    }
-                }
-                case ArrayType array ->
-                    release(array.element(), memory, at, array.shape().elementCount());
-                case SequenceType sequence -> {
-                    MemorySegment items = Decoder.items(sequence, memory, at);
-                    release(
-                            sequence.element(),
-                            items,
-                            0,
-                            items.byteSize() / sequence.element().size());
-                    Library.free(items);
-                }
-                case VariableStringType _ -> Library.free(memory.get(ADDRESS_UNALIGNED, at));
-                default -> {
-                    if (type == ReferenceType.UNIVERSAL && !References.isNull(memory.asSlice(at, type.size()))) {
-                        H5R.destroyUniversal(memory.asSlice(at, type.size()));
-                    }
-                }
+        for (long at = offset, end = offset + count * stride; at < end; at += stride) {
+            if (type instanceof VariableStringType) {
+                Library.free(memory.get(ADDRESS_UNALIGNED, at));
+            } else if (type instanceof ArrayType array) {
+                Datatype item = array.element();
+                release(item, memory, at, item.size(), array.shape().elementCount());
+            } else if (type instanceof SequenceType sequence) {
+                Datatype item = sequence.element();
+                MemorySegment items = Decoder.items(sequence, memory, at);
+                release(item, items, 0, item.size(), items.byteSize() / item.size());
+                Library.free(items);
+            } else if (type == ReferenceType.UNIVERSAL && !References.isNull(memory.asSlice(at, type.size()))) {
+                H5R.destroyUniversal(memory.asSlice(at, type.size()));
             }
         }
     }

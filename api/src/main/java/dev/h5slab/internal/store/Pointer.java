@@ -41,7 +41,7 @@ public record Pointer(
     }
 
     /** For code that has no use for the public class. */
-    static final Wrapper UNWRAPPED = new Wrapper() {
+    public static final Wrapper UNWRAPPED = new Wrapper() {
         @Override
         public Object wrap(Pointer pointer) {
             return pointer;

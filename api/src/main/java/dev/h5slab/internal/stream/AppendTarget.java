@@ -172,8 +172,8 @@ public final class AppendTarget {
         attempt(() -> extend(rows, start -> write(start, rows, elements, null)));
     }
 
-    References references(Pointer.Wrapper wrapper) {
-        return new References(dataset.handle(), wrapper);
+    References references() {
+        return new References(dataset.handle(), Pointer.UNWRAPPED);
     }
 
     private void attempt(Runnable step) {

@@ -51,7 +51,7 @@ public final class RowFeed<T> implements Feed<T> {
         return new RowFeed<>(target, type, type::set, false);
     }
 
-    private static boolean hasConverter(Class<?> kind) {
+    static boolean hasConverter(Class<?> kind) {
         if (kind.isRecord()) {
             for (RecordComponent component : kind.getRecordComponents()) {
                 if (component.isAnnotationPresent(Convert.class)

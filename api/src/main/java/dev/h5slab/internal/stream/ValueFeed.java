@@ -1,19 +1,18 @@
 package dev.h5slab.internal.stream;
 
 import dev.h5slab.internal.exec.Scheduler;
-import dev.h5slab.internal.store.Pointer;
 import dev.h5slab.internal.store.References;
+import dev.h5slab.internal.value.Elements;
 import dev.h5slab.internal.value.Encoder;
 import dev.h5slab.space.Shape;
 import dev.h5slab.type.Datatype;
-import java.lang.foreign.MemorySegment;
+import dev.h5slab.type.RecordType;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes rows of variable length as Java values. The caller's thread encodes a batch while a helper has libhdf5 store
- * the one before.
+ * Takes records or strings of variable length. The caller's thread fills a batch while a helper has libhdf5 store the
+ * one before.
  *
  * @param <T> a record or a string
  */
@@ -21,68 +20,125 @@ public final class ValueFeed<T> implements Feed<T> {
     private static final long BATCH_ROWS = 8192;
     private static final long BATCH_BYTES = 4 << 20;
 
-    private final AppendTarget target;
-    private final Function<T, Object> toValue;
-    private final References references;
-    private final long batchRows;
-    private @Nullable Batch filling;
-    private Scheduler.@Nullable Task storing;
-
-    private static final class Batch {
-        final Encoder encoder;
-        final MemorySegment elements;
-        long rows;
-
-        Batch(Encoder encoder, MemorySegment elements) {
-            this.encoder = encoder;
-            this.elements = elements;
-        }
+    /** Stores one row. */
+    private interface Writer<T> {
+        void set(Elements elements, long index, T row);
     }
 
-    /** Takes a function that makes Java values of its own, and refuses any that the dataset would. */
-    public ValueFeed(AppendTarget target, Function<T, Object> toValue, Pointer.Wrapper wrapper) {
+    private final AppendTarget target;
+    private final Writer<T> writer;
+    private final boolean direct;
+    private final long batchRows;
+    private @Nullable Elements filling;
+    private long filled;
+    private Scheduler.@Nullable Task storing;
+
+    private ValueFeed(AppendTarget target, Writer<T> writer, boolean direct) {
         this.target = target;
-        this.toValue = toValue;
-        this.references = target.references(wrapper);
+        this.writer = writer;
+        this.direct = direct;
         this.batchRows = Math.clamp(BATCH_BYTES / target.type().size(), 1, BATCH_ROWS);
+    }
+
+    /** Takes a record type that is adapted to the dataset. */
+    public static <R extends Record> Feed<R> ofRecords(AppendTarget target, RecordType<R> adapted) {
+        RecordType<R> type = adapted.withType(adapted.type().packed());
+        Datatype stored = target.type();
+        Writer<R> writer = type.type().equals(stored)
+                ? (elements, index, row) -> elements.set(index, type, row)
+                // It has numbers that no Java primitive holds.
+                : (elements, index, row) -> {
+                    try (References references = target.references();
+                            var encoder = new Encoder(references, target.overflow())) {
+                        elements.copy(index, encoder.encode(stored, List.of(type.toValue(row)), 1), 0, 1);
+                    }
+                };
+        return new ValueFeed<>(target, writer, !RowFeed.hasConverter(type.recordClass()));
+    }
+
+    public static Feed<String> ofStrings(AppendTarget target) {
+        long size = target.type().size();
+        return new ValueFeed<>(
+                target,
+                (elements, index, text) -> elements.bodies().setText(elements.memory(), index * size, text),
+                true);
+    }
+
+    @Override
+    public boolean isDirect() {
+        return direct;
+    }
+
+    @Override
+    public void append(T row) {
+        checkRoom(1);
+        Elements batch = current();
+        writer.set(batch, filled, row);
+        added(batch);
     }
 
     @Override
     public Prepared prepare(List<? extends T> rows) {
-        Object[] values = new Object[rows.size()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = toValue.apply(rows.get(i));
+        var prepared = new Elements(target.type());
+        try {
+            prepared.reset(rows.size());
+            for (int i = 0; i < rows.size(); i++) {
+                writer.set(prepared, i, rows.get(i));
+            }
+        } catch (RuntimeException | Error refused) {
+            prepared.close();
+            throw refused;
         }
-        return () -> append(values);
+        return new Prepared() {
+            @Override
+            public void append() {
+                checkRoom(rows.size());
+                for (int i = 0; i < rows.size(); i++) {
+                    Elements batch = current();
+                    batch.copy(filled, prepared.memory(), i * target.type().size(), 1);
+                    added(batch);
+                }
+            }
+
+            @Override
+            public void close() {
+                prepared.close();
+            }
+        };
     }
 
-    private void append(Object[] values) {
+    private void checkRoom(long rows) {
         target.checkSound();
         if (target.maxLength() != Shape.UNLIMITED) {
             awaitStored();
-            target.checkRoom(target.length() + (filling == null ? 0 : filling.rows), values.length);
-        }
-        Datatype type = target.type();
-        for (Object value : values) {
-            Batch batch = filling;
-            if (batch == null) {
-                var encoder = new Encoder(references, target.overflow());
-                batch = new Batch(encoder, encoder.allocate(type, batchRows));
-                filling = batch;
-            }
-            batch.encoder.put(type, batch.elements, batch.rows * type.size(), value);
-            if (++batch.rows == batchRows || batch.encoder.allocatedBytes() > 2 * BATCH_BYTES) {
-                send(batch);
-            }
+            target.checkRoom(target.length() + filled, rows);
         }
     }
 
-    private void send(Batch batch) {
+    private Elements current() {
+        Elements batch = filling;
+        if (batch == null) {
+            batch = new Elements(target.type());
+            batch.reset(batchRows);
+            filling = batch;
+        }
+        return batch;
+    }
+
+    private void added(Elements batch) {
+        if (++filled == batchRows || batch.bodies().allocatedBytes() > 2 * BATCH_BYTES) {
+            send(batch);
+        }
+    }
+
+    private void send(Elements batch) {
+        long rows = filled;
         filling = null;
+        filled = 0;
         awaitStored();
         storing = target.scheduler().submit(() -> {
-            try (var _ = batch.encoder) {
-                target.commit(batch.elements, batch.rows);
+            try (batch) {
+                target.commit(batch.memory(), rows);
             }
         });
         if (target.scheduler().helpers() == 0) {
@@ -100,7 +156,7 @@ public final class ValueFeed<T> implements Feed<T> {
 
     @Override
     public void store() {
-        if (filling != null && filling.rows > 0) {
+        if (filling != null && filled > 0) {
             send(filling);
         }
         awaitStored();
@@ -110,9 +166,8 @@ public final class ValueFeed<T> implements Feed<T> {
     @Override
     public void release() {
         if (filling != null) {
-            filling.encoder.close();
+            filling.close();
             filling = null;
         }
-        references.close();
     }
 }

@@ -5,36 +5,58 @@ import dev.h5slab.internal.store.Pointer;
 import dev.h5slab.internal.store.References;
 import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.internal.value.Decoder;
+import dev.h5slab.internal.value.Elements;
 import dev.h5slab.internal.value.Encoder;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.Overflow;
 import java.lang.foreign.MemorySegment;
 import java.util.Collections;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** An array of Java values that a read fills, from elements in libhdf5's memory form. */
+/** What a read fills from elements in libhdf5's memory form, before what they point at is freed. */
 final class BoundValues extends Operand {
-    private final @Nullable Object[] values;
-    private final Datatype type;
-    private final Pointer.Wrapper wrapper;
-    private final Decoder decoder;
-    /** Makes a source's value one of the virtual dataset's type. */
-    private final UnaryOperator<@Nullable Object> adapter;
+    /** Takes adjacent elements that have adjacent indexes. The sources of a virtual dataset call it in parallel. */
+    private interface Sink {
+        void accept(long index, MemorySegment elements, long offset, long count);
+    }
 
-    BoundValues(
-            @Nullable Object[] values,
-            Placement place,
-            Datatype type,
-            StoredDataset dataset,
-            Pointer.Wrapper wrapper,
-            UnaryOperator<@Nullable Object> adapter) {
+    /** There is one for each dataset, since a reference means something only in its own file. */
+    private final Function<StoredDataset, Sink> sinks;
+
+    private final Sink sink;
+    private final Datatype type;
+
+    private BoundValues(Function<StoredDataset, Sink> sinks, Placement place, Datatype type, StoredDataset dataset) {
         super(place);
-        this.values = values;
+        this.sinks = sinks;
+        this.sink = sinks.apply(dataset);
         this.type = type;
-        this.wrapper = wrapper;
-        this.decoder = new Decoder(new References(dataset.handle(), wrapper));
-        this.adapter = adapter;
+    }
+
+    /** Fills an array with Java values. */
+    static BoundValues ofValues(
+            @Nullable Object[] values, Placement place, Datatype type, StoredDataset dataset, Pointer.Wrapper wrapper) {
+        Function<StoredDataset, Sink> sinks = source -> {
+            var decoder = new Decoder(new References(source.handle(), wrapper));
+            return (index, elements, offset, count) -> {
+                for (int i = 0; i < count; i++) {
+                    values[(int) index + i] = decoder.value(type, elements, offset + i * type.size());
+                }
+            };
+        };
+        return new BoundValues(sinks, place, type, dataset);
+    }
+
+    /** Fills elements with copies of those of the type {@code read}. */
+    static BoundValues ofElements(
+            Elements target, Placement place, Datatype read, StoredDataset dataset, Overflow overflow) {
+        Sink copier = (index, elements, offset, count) -> {
+            synchronized (target) {
+                target.copy(index, elements, offset, count);
+            }
+        };
+        return new BoundValues(_ -> copier, place, target.type(), dataset).from(read, place, dataset, overflow);
     }
 
     @Override
@@ -44,33 +66,44 @@ final class BoundValues extends Operand {
 
     @Override
     BoundValues forSource(Placement part, Request virtual, StoredDataset source, Datatype sourceType) {
-        UnaryOperator<@Nullable Object> adapt = sourceType.equals(type)
-                ? adapter
-                : value -> adapter.apply(convert(value, source, virtual.options.overflow()));
-        return new BoundValues(values, part, sourceType, source, wrapper, adapt);
+        return from(sourceType, part, source, virtual.options.overflow());
     }
 
-    private @Nullable Object convert(@Nullable Object value, StoredDataset source, Overflow overflow) {
-        try (var references = new References(source.handle(), wrapper);
-                var encoder = new Encoder(references, overflow)) {
-            return new Decoder(references).value(type, encoder.encode(type, Collections.singletonList(value), 1), 0);
-        } catch (IllegalArgumentException unsuited) {
-            throw new Hdf5Exception(Hdf5Exception.Kind.CONVERSION, String.valueOf(unsuited.getMessage()));
-        }
+    private BoundValues from(Datatype given, Placement part, StoredDataset source, Overflow overflow) {
+        return new BoundValues(
+                given.equals(type) ? sinks : dataset -> converting(given, dataset, overflow), part, given, source);
+    }
+
+    private Sink converting(Datatype given, StoredDataset source, Overflow overflow) {
+        Sink converted = sinks.apply(source);
+        return (index, elements, offset, count) -> {
+            try (var references = new References(source.handle(), Pointer.UNWRAPPED);
+                    var encoder = new Encoder(references, overflow)) {
+                var decoder = new Decoder(references);
+                for (long i = 0; i < count; i++) {
+                    Object value = decoder.value(given, elements, offset + i * given.size());
+                    converted.accept(index + i, encoder.encode(type, Collections.singletonList(value), 1), 0, 1);
+                }
+            } catch (IllegalArgumentException unsuited) {
+                throw new Hdf5Exception(Hdf5Exception.Kind.CONVERSION, String.valueOf(unsuited.getMessage()));
+            }
+        };
     }
 
     @Override
     void move(long offset, long[] own, MemorySegment buffer, long bufferOffset, long[] other, long[] lengths) {
-        decode(0, offset, own, buffer, bufferOffset, other, lengths);
+        move(0, offset, own, buffer, bufferOffset, other, lengths);
     }
 
-    private void decode(int axis, long to, long[] own, MemorySegment buffer, long from, long[] other, long[] lengths) {
+    private void move(int axis, long to, long[] own, MemorySegment buffer, long from, long[] other, long[] lengths) {
         if (axis == lengths.length) {
-            values[(int) to] = adapter.apply(decoder.value(type, buffer, from));
-            return;
-        }
-        for (long i = 0; i < lengths[axis]; i++) {
-            decode(axis + 1, to + i * own[axis], own, buffer, from + i * other[axis], other, lengths);
+            sink.accept(to, buffer, from, 1);
+        } else if (axis == lengths.length - 1 && own[axis] == 1 && other[axis] == type.size()) {
+            sink.accept(to, buffer, from, lengths[axis]);
+        } else {
+            for (long i = 0; i < lengths[axis]; i++) {
+                move(axis + 1, to + i * own[axis], own, buffer, from + i * other[axis], other, lengths);
+            }
         }
     }
 }

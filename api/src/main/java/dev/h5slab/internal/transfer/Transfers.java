@@ -10,6 +10,7 @@ import dev.h5slab.internal.store.Pointer;
 import dev.h5slab.internal.store.References;
 import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.internal.value.Decoder;
+import dev.h5slab.internal.value.Elements;
 import dev.h5slab.internal.value.Encoder;
 import dev.h5slab.internal.value.HeapLimit;
 import dev.h5slab.space.Selection;
@@ -72,8 +73,8 @@ public final class Transfers {
             }
             return HeapLimit.<List<@Nullable Object>>build(count, () -> {
                 @Nullable Object[] values = new Object[length];
-                Function<long[], Operand> operand = lengths -> new BoundValues(
-                        values, new Placement(0, Strides.dense(lengths, 1)), type, dataset, wrapper, value -> value);
+                Function<long[], Operand> operand = lengths -> BoundValues.ofValues(
+                        values, new Placement(0, Strides.dense(lengths, 1)), type, dataset, wrapper);
                 Transfer.run(
                         dataset,
                         false,
@@ -84,6 +85,21 @@ public final class Transfers {
         } catch (Hdf5Exception failure) {
             throw dataset.handle().located(failure);
         }
+    }
+
+    /** Replaces {@code target}, whose type has a variable length, with the members that it names. */
+    public static void readElements(
+            StoredDataset dataset, Selection given, Elements target, TransferOptions options, Context context) {
+        Selection selection = given.within(dataset.info().shape());
+        Datatype type = Request.bufferType(dataset.info(), target.type(), false);
+        target.reset(selection.elementCount());
+        Function<long[], Operand> operand = lengths -> BoundValues.ofElements(
+                target, new Placement(0, Strides.dense(lengths, 1)), type, dataset, options.overflow());
+        Transfer.run(
+                dataset,
+                false,
+                context,
+                () -> request(dataset, dataset.info(), selection, type, operand, options, false));
     }
 
     /** Writes the members that {@code wanted} names, and leaves the others. All values are encoded first. */

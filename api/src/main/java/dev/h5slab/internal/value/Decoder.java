@@ -1,10 +1,7 @@
 package dev.h5slab.internal.value;
 
-import static java.lang.foreign.ValueLayout.ADDRESS_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import dev.h5slab.internal.convert.Scalars;
-import dev.h5slab.internal.lib.Pointers;
+import dev.h5slab.internal.memory.Bodies;
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
@@ -62,7 +59,7 @@ public final class Decoder {
                         0,
                         items.byteSize() / sequence.element().size());
             }
-            case VariableStringType _ -> Pointers.text(memory.get(ADDRESS_UNALIGNED, offset));
+            case VariableStringType _ -> Bodies.text(memory, offset);
             case ReferenceType kind -> references.decode(kind, memory.asSlice(offset, kind.size()));
             case EnumType named
             when named.members().size() > FEW_MEMBERS -> {
@@ -97,10 +94,7 @@ public final class Decoder {
         return new MemberMap(index, values);
     }
 
-    /** An hvl_t is a count and a pointer. */
     public static MemorySegment items(SequenceType type, MemorySegment memory, long offset) {
-        MemorySegment pointer = memory.get(ADDRESS_UNALIGNED, offset + Long.BYTES);
-        long count = pointer.address() == 0 ? 0 : memory.get(JAVA_LONG_UNALIGNED, offset);
-        return Pointers.bytes(pointer, count * type.element().size());
+        return Bodies.items(memory, offset, type.element().size());
     }
 }

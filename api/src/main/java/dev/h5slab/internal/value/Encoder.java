@@ -1,12 +1,8 @@
 package dev.h5slab.internal.value;
 
-import static java.lang.foreign.ValueLayout.ADDRESS_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.convert.Scalars;
-import dev.h5slab.internal.memory.Buffer;
-import dev.h5slab.internal.memory.Utf8;
+import dev.h5slab.internal.memory.Bodies;
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
@@ -15,8 +11,6 @@ import dev.h5slab.type.ReferenceType;
 import dev.h5slab.type.SequenceType;
 import dev.h5slab.type.VariableStringType;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.SegmentAllocator;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -26,18 +20,9 @@ import org.jspecify.annotations.Nullable;
  * and maps, so no lock may be held.
  */
 public final class Encoder implements AutoCloseable {
-    private static final long SLAB_BYTES = 64 << 10;
-
-    private final List<Buffer> buffers = new ArrayList<>();
-    private final SegmentAllocator bodies = (size, _) -> allocate(size);
+    private final Bodies bodies = new Bodies();
     private final ReferenceCodec references;
     private final Overflow overflow;
-
-    /** Where small values are put one after another, since an allocation each would cost more than they do. */
-    private MemorySegment slab = MemorySegment.NULL;
-
-    private long slabUsed;
-    private long allocatedBytes;
 
     public Encoder(ReferenceCodec references, Overflow overflow) {
         this.references = references;
@@ -62,31 +47,10 @@ public final class Encoder implements AutoCloseable {
     }
 
     public MemorySegment allocate(Datatype type, long count) {
-        return allocate(Math.max(1, Math.multiplyExact(count, type.size()))).fill((byte) 0);
+        return bodies.allocate(Math.max(1, Math.multiplyExact(count, type.size())));
     }
 
-    private MemorySegment allocate(long size) {
-        allocatedBytes += size;
-        if (size > slab.byteSize() - slabUsed) {
-            Buffer buffer = Buffer.take(size > SLAB_BYTES / 4 ? size : SLAB_BYTES);
-            buffers.add(buffer);
-            if (size > SLAB_BYTES / 4) {
-                return buffer.segment();
-            }
-            slab = buffer.segment();
-            slabUsed = 0;
-        }
-        MemorySegment memory = slab.asSlice(slabUsed, size);
-        slabUsed += (size + Long.BYTES - 1) & -Long.BYTES;
-        return memory;
-    }
-
-    public long allocatedBytes() {
-        return allocatedBytes;
-    }
-
-    /** Encodes one element into memory that this encoder allocated. */
-    public void put(Datatype type, MemorySegment memory, long offset, @Nullable Object value) {
+    private void put(Datatype type, MemorySegment memory, long offset, @Nullable Object value) {
         if (value == null) {
             if (type instanceof ReferenceType) {
                 return;
@@ -104,16 +68,14 @@ public final class Encoder implements AutoCloseable {
             }
             case SequenceType sequence -> {
                 List<?> items = items(sequence.element(), value);
-                MemorySegment body = allocate(sequence.element(), items.size());
-                putAll(sequence.element(), body, 0, items);
-                memory.set(JAVA_LONG_UNALIGNED, offset, items.size());
-                memory.set(ADDRESS_UNALIGNED, offset + Long.BYTES, body);
+                Datatype item = sequence.element();
+                putAll(item, bodies.setItems(memory, offset, items.size(), item.size()), 0, items);
             }
             case VariableStringType _ -> {
                 if (!(value instanceof CharSequence text)) {
                     throw wrongClass(type, "a String", value);
                 }
-                memory.set(ADDRESS_UNALIGNED, offset, Utf8.toCString(text.toString(), bodies));
+                bodies.setText(memory, offset, text.toString());
             }
             case ReferenceType kind -> {
                 if (!references.encode(kind, memory.asSlice(offset, kind.size()), value)) {
@@ -173,6 +135,6 @@ public final class Encoder implements AutoCloseable {
 
     @Override
     public void close() {
-        buffers.forEach(Buffer::close);
+        bodies.close();
     }
 }
