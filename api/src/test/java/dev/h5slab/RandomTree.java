@@ -170,6 +170,11 @@ final class RandomTree {
 
     /** Returns one line for each object, link and attribute. References are given as the numbers of {@code targets}. */
     static List<String> describe(Node top, Map<Node, Integer> targets) {
+        return describe(top, targets, true);
+    }
+
+    /** Without {@code withStorage} it leaves out the layout, the filters and which chunks are stored. */
+    static List<String> describe(Node top, Map<Node, Integer> targets, boolean withStorage) {
         Map<Node, Integer> numbers = numbered(top);
         var lines = new ArrayList<String>();
         for (Node node : numbers.keySet()) {
@@ -181,12 +186,12 @@ final class RandomTree {
                 case NamedType type -> lines.add(type.type().toString());
                 case Dataset data -> {
                     Storage storage = data.storage();
-                    lines.add(storage + " " + data.maxShape() + " "
+                    lines.add((withStorage ? storage : "") + " " + data.maxShape() + " "
                             + text(storage.fill().orElse(null), targets) + " "
                             + data.namedType().map(numbers::get) + " " + contents(data, targets));
-                    if (storage.layout() == Storage.Layout.CHUNKED) {
+                    if (withStorage && storage.layout() == Storage.Layout.CHUNKED) {
                         data.storedChunks().forEach(chunk -> lines.add(Arrays.toString(chunk.origin())));
-                    } else {
+                    } else if (withStorage) {
                         lines.add("stored: " + data.storedBytes());
                     }
                 }

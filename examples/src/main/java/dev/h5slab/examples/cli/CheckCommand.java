@@ -33,6 +33,13 @@ import picocli.CommandLine.Spec;
                 + "is reported. This is the safe way to try a file from a stranger.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class CheckCommand implements Callable<Integer> {
+    private enum Verdict {
+        SOUND,
+        FAULTY,
+        /** The child crashed, but an earlier file may be to blame. */
+        UNSURE
+    }
+
     /** No healthy piece of work takes this long. */
     private static final Duration LONGEST_SILENCE = Duration.ofMinutes(1);
 
@@ -55,7 +62,7 @@ final class CheckCommand implements Callable<Integer> {
     @Nullable
     Double timeout;
 
-    /** Tells a child which of the files is its own. */
+    /** Tells a child at which of the files to start. */
     @Option(names = "--child", hidden = true)
     int child = -1;
 
@@ -65,17 +72,24 @@ final class CheckCommand implements Callable<Integer> {
             throw new ParameterException(spec.commandLine(), "--timeout must be a number of seconds above 0");
         }
         if (child >= 0) {
-            Inspection.runAsChild(main.output(), () -> opening.open(files.get(child)));
+            Inspection.runAsChild(main.output(), files.subList(child, files.size()), opening);
             return ExitCode.OK;
         }
         Hdf5.version(); // A library that does not load is the command's failure, and no file's.
         boolean sound = true;
-        for (int number = 0; number < files.size(); number++) {
-            Process process = new ProcessBuilder(childCommand(number))
+        for (int next = 0; next < files.size(); ) {
+            Process process = new ProcessBuilder(childCommand(next))
                     .redirectError(ProcessBuilder.Redirect.DISCARD)
                     .start();
             try {
-                sound &= watch(process, Opening.shown(files.get(number)));
+                // A child goes on only after a sound file, since another may have damaged its memory.
+                BlockingQueue<Optional<String>> lines = linesOf(process);
+                Verdict verdict = Verdict.SOUND;
+                for (int first = next; verdict == Verdict.SOUND && next < files.size(); ) {
+                    verdict = watch(process, lines, Opening.shown(files.get(next)), next == first);
+                    next += verdict == Verdict.UNSURE ? 0 : 1;
+                }
+                sound &= verdict != Verdict.FAULTY;
             } finally {
                 process.destroyForcibly().waitFor();
             }
@@ -102,8 +116,8 @@ final class CheckCommand implements Callable<Integer> {
         return command;
     }
 
-    /** Prints what a child reports, and tells whether it ended and found nothing. */
-    private boolean watch(Process process, String file) throws IOException, InterruptedException {
+    /** Returns what a child prints, and nothing for its end. */
+    private static BlockingQueue<Optional<String>> linesOf(Process process) {
         BlockingQueue<Optional<String>> lines = new LinkedBlockingQueue<>();
         Thread.ofPlatform().daemon().start(() -> {
             try (BufferedReader reader = process.inputReader(UTF_8)) {
@@ -113,6 +127,12 @@ final class CheckCommand implements Callable<Integer> {
             }
             lines.add(Optional.empty());
         });
+        return lines;
+    }
+
+    /** Prints what a child reports of one file, which may be its first. */
+    private Verdict watch(Process process, BlockingQueue<Optional<String>> lines, String file, boolean first)
+            throws IOException, InterruptedException {
         Output output = main.output();
         Instant end = timeout == null ? null : Instant.now().plusMillis((long) (timeout * 1000));
         String place = file;
@@ -124,16 +144,19 @@ final class CheckCommand implements Callable<Integer> {
             if (line == null) {
                 output.line(
                         place + (end == null ? ": reading it hung" : ": reading it did not end within the time limit"));
-                return false;
+                return Verdict.FAULTY;
+            }
+            if (line.isEmpty() && sound && !first) {
+                return Verdict.UNSURE;
             }
             if (line.isEmpty()) {
                 output.line(place + ": reading it crashed the process (status " + process.waitFor() + ")");
-                return false;
+                return Verdict.FAULTY;
             }
             switch (Inspection.Report.parse(line.get())) {
                 case Inspection.Reading reading -> {
                     place = file + ":" + reading.path();
-                    output.progress().update(place, reading.done(), reading.total());
+                    output.progress().update(place, reading.share());
                 }
                 case Inspection.Fault fault -> {
                     output.line(place + ": " + fault.reason());
@@ -143,7 +166,7 @@ final class CheckCommand implements Callable<Integer> {
                     if (sound) {
                         output.line(file + ": ok");
                     }
-                    return sound;
+                    return sound ? Verdict.SOUND : Verdict.FAULTY;
                 }
                 case null -> {}
             }

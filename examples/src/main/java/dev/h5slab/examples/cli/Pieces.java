@@ -16,7 +16,28 @@ final class Pieces {
     /** The size of variable-length elements is unknown until they are read. */
     private static final long VARIABLE_ELEMENTS = 256;
 
+    private static final long UNBOXED_BYTES = 16 << 20;
+
     private Pieces() {}
+
+    /** How many elements of a fixed size to read into a buffer at a time. */
+    static long elementsAtOnce(Datatype type, Shape shape) {
+        double count = LongStream.of(shape.toArray()).asDoubleStream().reduce(1, (a, b) -> a * b);
+        return Math.max(1, Math.min(UNBOXED_BYTES / type.size(), (long) count));
+    }
+
+    /** The coordinates of a box's first element. */
+    static long[] origin(Selection box) {
+        return box.slices().orElseThrow().stream().mapToLong(Slice::start).toArray();
+    }
+
+    /** A box of just the first element of another. */
+    static Selection corner(Selection box) {
+        Slice[] first = LongStream.of(origin(box))
+                .mapToObj(start -> Slice.range(start, start + 1))
+                .toArray(Slice[]::new);
+        return first.length == 0 ? box : Selection.of(first);
+    }
 
     /** How many elements to read as Java values at a time. */
     static long valuesAtOnce(Datatype type) {

@@ -31,13 +31,17 @@ final class ProgressBar {
     }
 
     void update(String label, long done, long total) {
+        update(label, total == 0 ? 1 : (double) done / (double) total);
+    }
+
+    /** Takes how much is done, from 0 to 1. */
+    void update(String label, double share) {
         long now = clock.getAsLong();
         if (now - due < 0 || !terminal.getAsBoolean()) {
             return;
         }
         due = now + BETWEEN;
-        double share = total == 0 ? 1 : (double) done / (double) total;
-        int filled = (int) (share * WIDTH);
+        int filled = Math.clamp((int) (share * WIDTH), 0, WIDTH);
         String safe = Output.escape(label);
         String line = String.format(
                 Locale.ROOT,

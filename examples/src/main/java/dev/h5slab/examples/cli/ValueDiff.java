@@ -1,12 +1,13 @@
 package dev.h5slab.examples.cli;
 
+import dev.h5slab.Attribute;
 import dev.h5slab.Contents;
 import dev.h5slab.Dataset;
 import dev.h5slab.Node;
 import dev.h5slab.Reference;
+import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
-import dev.h5slab.storage.Storage;
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.ComplexType;
 import dev.h5slab.type.CompoundType;
@@ -30,18 +31,19 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares the elements of two datasets or attributes of one shape, in bounded memory. NaN equals NaN. */
 final class ValueDiff {
     private static final int SHOWN = 5;
     private static final int LONGEST_VALUE = 200;
-    private static final long PIECE_BYTES = 16 << 20;
 
     private final BigDecimal tolerance;
     private final ProgressBar progress;
     private final BiConsumer<Node, Node> unnamed;
+
+    /** A scale and its users have paths, so there an object without one is what a deleted dataset left behind. */
+    private boolean inScaleList;
 
     /** Hands objects that references lead to, and no path does, to {@code unnamed}. */
     ValueDiff(BigDecimal tolerance, ProgressBar progress, BiConsumer<Node, Node> unnamed) {
@@ -53,15 +55,12 @@ final class ValueDiff {
     /** Describes the first few differences. */
     List<String> compare(Contents a, Contents b, Supplier<String> place) {
         var found = new ArrayList<String>();
-        Shape shape = a.shape();
-        if (!(a instanceof Dataset one && b instanceof Dataset other)) {
-            compareValues(a, b, 0, shape, found);
-        } else if (isUnwritten(one) && isUnwritten(other) && !isEmpty(shape) && shape.rank() > 0) {
-            // However vast they are, each has one value.
-            Selection corner = Selection.points(new long[shape.rank()]);
-            compareValues(one.select(corner), other.select(corner), 0, shape, found);
-        } else {
+        String name = a instanceof Attribute attribute ? attribute.name() : "";
+        inScaleList = name.equals("REFERENCE_LIST") || name.equals("DIMENSION_LIST");
+        if (a instanceof Dataset one && b instanceof Dataset other) {
             compareDatasets(one, other, place.get(), found);
+        } else {
+            compareValues(a, b, new long[a.shape().rank()], found);
         }
         if (found.size() > SHOWN) {
             found.set(SHOWN, "and more");
@@ -69,62 +68,48 @@ final class ValueDiff {
         return found;
     }
 
-    private static boolean isEmpty(Shape shape) {
-        return shape.isNull() || LongStream.of(shape.toArray()).anyMatch(length -> length == 0);
-    }
-
-    private static boolean isUnwritten(Dataset dataset) {
-        return dataset.storedBytes() == 0 && dataset.storage().layout() != Storage.Layout.VIRTUAL;
-    }
-
     /** Equal bytes mean equal values, and spare most pieces from being turned into Java values. */
     private void compareDatasets(Dataset a, Dataset b, String place, List<String> found) {
-        Shape shape = a.shape();
         Datatype type = a.type().packed();
         boolean bytesFirst = type.isViewable() && type.equals(b.type().packed());
         long atOnce = Math.min(Pieces.valuesAtOnce(a.type()), Pieces.valuesAtOnce(b.type()));
-        long budget = bytesFirst ? Math.max(1, PIECE_BYTES / type.size()) : atOnce;
-        long done = 0;
+        long budget = bytesFirst ? Pieces.elementsAtOnce(type, a.shape()) : atOnce;
+        var parts = new StoredParts(budget, a, b);
         try (Arena arena = Arena.ofConfined()) {
-            long room = bytesFirst ? Math.min(budget, shape.elementCount()) * type.size() : 0;
-            MemorySegment inA = arena.allocate(room);
-            MemorySegment inB = arena.allocate(room);
-            for (Iterator<Selection> pieces = Pieces.of(shape, budget).iterator();
-                    pieces.hasNext() && found.size() <= SHOWN; ) {
-                Selection piece = pieces.next().within(shape);
+            MemorySegment inA = arena.allocate(bytesFirst ? budget * type.size() : 0);
+            MemorySegment inB = arena.allocate(inA.byteSize());
+            for (StoredParts.Part part; found.size() <= SHOWN && (part = parts.next()) != null; ) {
+                // However vast a hole is, it has one value.
+                Selection piece = part.hole() ? Pieces.corner(part.box()) : part.box();
                 long bytes = piece.elementCount() * type.size();
                 if (bytesFirst) {
                     a.read(piece, View.of(inA, type, piece.shape()));
                     b.read(piece, View.of(inB, type, piece.shape()));
                 }
                 if (!bytesFirst || MemorySegment.mismatch(inA, 0, bytes, inB, 0, bytes) >= 0) {
-                    long first = done;
-                    for (Iterator<Selection> parts =
-                                    Pieces.within(piece, atOnce).iterator();
-                            parts.hasNext() && found.size() <= SHOWN; ) {
-                        Selection part = parts.next();
-                        compareValues(a.select(part), b.select(part), first, shape, found);
-                        first += part.elementCount();
+                    for (Iterator<Selection> some = Pieces.within(piece, atOnce).iterator();
+                            some.hasNext() && found.size() <= SHOWN; ) {
+                        Selection box = some.next();
+                        compareValues(a.select(box), b.select(box), Pieces.origin(box), found);
                     }
                 }
-                done += piece.elementCount();
-                progress.update(place, done, shape.elementCount());
+                progress.update(place, part.share());
             }
         }
     }
 
-    private void compareValues(Contents a, Contents b, long first, Shape shape, List<String> found) {
+    private void compareValues(Contents a, Contents b, long[] origin, List<String> found) {
         List<@Nullable Object> inA = a.readValues();
         List<@Nullable Object> inB = b.readValues();
         Set<Integer> finer = tolerance.signum() == 0 ? differBeyondDouble(a, b) : Set.of();
         for (int i = 0; i < inA.size() && found.size() <= SHOWN; i++) {
             if (!areEqual(inA.get(i), inB.get(i))) {
-                found.add(at(first + i, shape) + shown(inA.get(i)) + " in A, " + shown(inB.get(i)) + " in B");
+                found.add(at(origin, a.shape(), i) + shown(inA.get(i)) + " in A, " + shown(inB.get(i)) + " in B");
             } else if (finer.contains(i)
                     && !shown(inA.get(i)).matches(".*(NaN|-0\\.0\\b).*")
                     && !shown(inB.get(i)).matches(".*-0\\.0\\b.*")) {
-                found.add(
-                        at(first + i, shape) + shown(inA.get(i)) + " in both, but not in the digits beyond a double's");
+                found.add(at(origin, a.shape(), i) + shown(inA.get(i))
+                        + " in both, but not in the digits beyond a double's");
             }
         }
     }
@@ -172,11 +157,11 @@ final class ValueDiff {
         };
     }
 
-    private static String at(long index, Shape shape) {
+    private static String at(long[] origin, Shape shape, long index) {
         long[] position = new long[shape.rank()];
         long rest = index;
         for (int axis = position.length - 1; axis >= 0; axis--) {
-            position[axis] = rest % shape.length(axis);
+            position[axis] = origin[axis] + rest % shape.length(axis);
             rest /= shape.length(axis);
         }
         return position.length == 0 ? "" : "at " + Arrays.toString(position) + ", ";
@@ -220,6 +205,10 @@ final class ValueDiff {
     }
 
     private boolean areAlike(Reference a, Reference b) {
+        boolean nowhere = leadsNowhere(a);
+        if (nowhere || leadsNowhere(b)) {
+            return nowhere && leadsNowhere(b);
+        }
         Optional<String> path = References.path(a);
         if (!path.equals(References.path(b)) || !a.attributeName().equals(b.attributeName())) {
             return false;
@@ -229,6 +218,21 @@ final class ValueDiff {
         }
         return a.region().equals(b.region())
                 || a.region().map(ValueDiff::runs).equals(b.region().map(ValueDiff::runs));
+    }
+
+    /** Throws if the reference may well lead somewhere, but cannot be followed. */
+    private boolean leadsNowhere(Reference reference) {
+        try {
+            return References.path(reference).isEmpty() && inScaleList;
+        } catch (Hdf5Exception failure) {
+            boolean gone =
+                    failure.kind() == Hdf5Exception.Kind.CORRUPT || failure.kind() == Hdf5Exception.Kind.NOT_FOUND;
+            // Only of a plain reference to an object is there nothing else to compare.
+            if (gone && failure.getCause() == null) {
+                return true;
+            }
+            throw failure;
+        }
     }
 
     private static List<String> runs(Selection region) {

@@ -44,10 +44,10 @@ class CheckTest {
                 file -> file.write("g/d", new int[6], Storage.chunked(2).deflate(1))
                         .writeChunk(new long[] {4}, new RawChunk(MemorySegment.ofArray(new byte[9]), 0)));
 
-        Run run = Run.of("check", bad, good);
+        Run run = Run.of("check", good, bad, good, good);
         assertThat(run.status()).isEqualTo(3);
-        assertThat(run.lines()).hasSize(2).endsWith(good + ": ok");
-        assertThat(run.out()).startsWith(bad + ":/g/d: The chunk at [4] is damaged");
+        assertThat(run.lines()).hasSize(4).startsWith(good + ": ok").endsWith(good + ": ok", good + ": ok");
+        assertThat(run.lines().get(1)).startsWith(bad + ":/g/d: The chunk at [4] is damaged");
     }
 
     private static ServerSocket silentServer() throws IOException {

@@ -116,6 +116,25 @@ class DiffTest {
     }
 
     @Test
+    void vastDatasetsAreComparedWhereEitherStoresSomething() {
+        BiConsumer<Hdf5File, Storage> vast =
+                (file, storage) -> file.createDataset("d", Datatype.INT8, Shape.of(1L << 25, 1L << 25), storage)
+                        .write(Selection.points(new long[] {1L << 24, 77}), View.of(new byte[] {5}));
+        Consumer<Hdf5File> a = file -> vast.accept(file, Storage.chunked(4, 100));
+        assertThat(diff(a, b -> vast.accept(b, Storage.chunked(300, 3))).status())
+                .isZero();
+        assertThat(diff(a, b -> vast.accept(b, Storage.chunked(4, 100).withFill(1)))
+                        .lines())
+                .startsWith("/d: at [0, 0], 0 in A, 1 in B");
+        assertThat(diff(a, b -> {
+                            vast.accept(b, Storage.chunked(300, 3));
+                            b.dataset("d").write(Selection.points(new long[] {901, 1L << 24}), View.of(new byte[] {6}));
+                        })
+                        .lines())
+                .containsExactly("/d: at [901, 16777216], 0 in A, 6 in B");
+    }
+
+    @Test
     void whatCannotBeReadIsNeverEqual() {
         Consumer<Hdf5File> damaged = file -> file.createDataset(
                         "d", Datatype.INT32, Shape.of(4), Storage.chunked(4).deflate(1))

@@ -38,6 +38,9 @@ final class ReferenceCopy {
         }
     }
 
+    /** An address past the end of any file. */
+    private static final long NOWHERE = 1L << 62;
+
     private final Draft draft;
 
     ReferenceCopy(Draft draft) {
@@ -95,6 +98,14 @@ final class ReferenceCopy {
         if (pointer == null) {
             return;
         }
+        // A handle that may write cannot tell an object that has no link from one that is gone.
+        if (draft.repack != null
+                && !draft.source.isWritable()
+                && kind == ReferenceType.OBJECT
+                && find(pointer) == null) {
+            slot.set(JAVA_LONG_UNALIGNED, 0, NOWHERE);
+            return;
+        }
         ObjectHandle original = target(pointer);
         if (draft.sameFile) {
             return;
@@ -148,20 +159,30 @@ final class ReferenceCopy {
         return copy != null;
     }
 
-    /** Makes null an entry in a scale's lists whose dataset was deleted, and returns whether the entry is null now. */
+    /**
+     * Returns whether an entry in a scale's lists is null, or its dataset was deleted. The latter becomes null too,
+     * except that in a repacked file it goes on leading nowhere.
+     */
     boolean clearIfDangling(MemorySegment slot) {
         Pointer pointer = read(ReferenceType.OBJECT, slot);
+        ObjectHandle target = pointer == null ? null : find(pointer);
+        if (pointer != null && target != null && target.state().kind() == H5O.Kind.DATASET && isLinked(pointer)) {
+            return false;
+        }
+        slot.set(JAVA_LONG_UNALIGNED, 0, pointer != null && draft.repack != null ? NOWHERE : 0);
+        return true;
+    }
+
+    /** Returns null if a reference leads nowhere. */
+    private static @Nullable ObjectHandle find(Pointer pointer) {
         try {
-            if (pointer != null && pointer.target().state().kind() == H5O.Kind.DATASET && isLinked(pointer)) {
-                return false;
-            }
+            return pointer.target();
         } catch (Hdf5Exception failure) {
-            if (failure.kind() == Hdf5Exception.Kind.IO) {
+            if (failure.kind() == Hdf5Exception.Kind.IO || failure.kind() == Hdf5Exception.Kind.INTERRUPTED) {
                 throw failure;
             }
+            return null;
         }
-        slot.fill((byte) 0);
-        return true;
     }
 
     private boolean isLinked(Pointer pointer) {
