@@ -1,18 +1,22 @@
 package dev.h5slab.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.h5slab.bench.contender.DirectFiles;
 import dev.h5slab.bench.contender.FirstCall;
 import dev.h5slab.bench.contender.FirstValue;
 import dev.h5slab.bench.job.Job;
 import dev.h5slab.bench.job.Peer;
 import dev.h5slab.bench.job.Workload;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /** Times what a process does only once. A figure is the median of five processes. */
@@ -39,6 +43,11 @@ final class ColdTimer {
     }
 
     Outcome h5slab(Workload workload) throws IOException, InterruptedException {
+        if (workload.job() instanceof Job.Repack repack) {
+            String command = Processes.HOME.resolve("../../examples/h5slab").toString();
+            return repack(
+                    repack, List.of(command, "repack", "--shuffle", "--filter=gzip=4", "--chunks=" + chunk(repack)));
+        }
         var read = (Job.Read) workload.job();
         Path file = read.input().file();
         if (workload.name().equals(Workloads.LAUNCH)) {
@@ -51,6 +60,9 @@ final class ColdTimer {
     }
 
     Outcome peer(Workload workload, Peer peer) throws IOException, InterruptedException {
+        if (workload.job() instanceof Job.Repack repack) {
+            return peer == Peer.H5REPACK ? h5repack(repack) : Outcome.without("unable: it is no command");
+        }
         Path file = ((Job.Read) workload.job()).input().file();
         boolean launches = workload.name().equals(Workloads.LAUNCH);
         if (peer == Peer.H5PY && h5py.isAbsent()) {
@@ -64,6 +76,37 @@ final class ColdTimer {
                     Processes.classPath(JARS.get(peer)), List.of(), FirstValue.class, peer.label(), file));
         }
         return Outcome.without("unable: the benchmarks have no code for it");
+    }
+
+    /** Takes the h5repack beside the Python, as conda installs it, or else the one on the PATH. */
+    private Outcome h5repack(Job.Repack job) throws InterruptedException {
+        Path beside = Path.of(settings.python).resolveSibling("h5repack");
+        String command = beside.getParent() != null && Files.exists(beside) ? beside.toString() : "h5repack";
+        try {
+            return repack(job, List.of(command, "-f", "SHUF", "-f", "GZIP=4", "-l", "CHUNK=" + chunk(job)));
+        } catch (IOException _) {
+            return Outcome.without("absent: no h5repack beside the Python or on the PATH");
+        }
+    }
+
+    private static String chunk(Job.Repack job) {
+        return LongStream.of(requireNonNull(job.result().chunk()).toArray())
+                .mapToObj(Long::toString)
+                .collect(Collectors.joining("x"));
+    }
+
+    /** Times a whole process, from its launch to its end. libhdf5 reads back what the last one wrote. */
+    private Outcome repack(Job.Repack job, List<String> start) throws IOException, InterruptedException {
+        Path result = job.result().file();
+        var command = new ArrayList<>(start);
+        command.addAll(List.of(job.input().file().toString(), result.toString()));
+        Outcome timed = median(() -> {
+            Files.deleteIfExists(result);
+            long launch = System.nanoTime();
+            Processes.output(command);
+            return new Outcome((System.nanoTime() - launch) / 1e6, "", 0);
+        });
+        return new Outcome(timed.millis(), DirectFiles.digest(job.result()), Files.size(result));
     }
 
     Outcome emptyJvm() throws IOException, InterruptedException {

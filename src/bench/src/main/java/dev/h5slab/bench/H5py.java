@@ -4,6 +4,7 @@ import dev.h5slab.bench.job.Job;
 import dev.h5slab.bench.job.Peer;
 import dev.h5slab.bench.job.Region;
 import dev.h5slab.bench.job.Task;
+import dev.h5slab.bench.job.UnableException;
 import dev.h5slab.bench.job.Workload;
 import dev.h5slab.space.Shape;
 import java.io.IOException;
@@ -79,6 +80,7 @@ final class H5py {
             case Job.Append append -> describe("append", append.table());
             case Job.Records records ->
                 List.of("records", "file=" + records.input().file());
+            case Job.Repack _ -> throw UnableException.unable("it is no command");
             case Job.Find find -> List.of("find", "file=" + find.file());
             case Task task -> task.python(Peer.H5PY, this::describe);
         };

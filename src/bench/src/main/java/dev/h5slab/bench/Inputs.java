@@ -31,6 +31,7 @@ final class Inputs implements Task.InputFiles {
             case Job.Read read -> dataset(read.input());
             case Job.Points points -> dataset(points.input());
             case Job.Records records -> dataset(records.input());
+            case Job.Repack repack -> dataset(repack.input());
             case Job.Write write -> source(write);
             case Job.Append append -> source(append.table());
             case Job.Find find -> make(find.file(), file -> DirectFiles.writeTree(file, find.datasets()));

@@ -154,7 +154,7 @@ public final class Main {
     }
 
     private void compare(Workload workload, @Nullable SlowStore store) throws IOException, InterruptedException {
-        boolean cold = workload.group() == Workload.Group.FIRST;
+        boolean cold = workload.group() == Workload.Group.FIRST || workload.group() == Workload.Group.COMMAND;
         Outcome h5slab = cold ? coldTimer.h5slab(workload) : timer.h5slab(workload);
         addTraffic(workload, Timed.H5SLAB, h5slab, store);
         if (workload.name().equals(Workloads.LAUNCH)) {
@@ -176,7 +176,8 @@ public final class Main {
             addTraffic(workload, peer.label(), outcome, store);
             String note = outcome.isTimed() ? "" : outcome.text();
             report.add(new Line(workload.name(), peer.label(), outcome.millis(), h5slab.millis(), note));
-            boolean compresses = workload.job() instanceof Job.Write write && write.codec() != Codec.NONE;
+            boolean compresses = workload.job() instanceof Job.Repack
+                    || (workload.job() instanceof Job.Write write && write.codec() != Codec.NONE);
             if (compresses && peer == workload.peer() && outcome.isTimed() && h5slab.isTimed()) {
                 String what = "Size of the file of `" + workload.name() + "`, against " + peer.label() + "'s";
                 double percent = 100.0 * h5slab.fileBytes() / outcome.fileBytes();

@@ -68,6 +68,7 @@ public final class Workloads {
         addVirtual();
         addRemote();
         addTables();
+        addCommand();
         addFiltered();
         addUnfiltered();
         addGrowth();
@@ -231,6 +232,12 @@ public final class Workloads {
                 Peer.H5PY,
                 1,
                 new TextRows(input("text.h5"), count, false));
+    }
+
+    private void addCommand() {
+        Write gzip = frames("gzip", raw().memory(), UINT16, FRAME_CHUNK, Codec.GZIP);
+        var repack = new Job.Repack(raw(), gzip.into(output()));
+        add("repack", Group.COMMAND, "Contiguous frames to shuffled gzip, start-up included", Peer.H5REPACK, 3, repack);
     }
 
     /** Each of these touches more chunks than h5slab's cache holds, so repeating it gains nothing. */

@@ -26,6 +26,7 @@ public interface Contender {
             case Job.Write write -> write(write);
             case Job.Records records -> records(records);
             case Job.Append append -> append(append.table());
+            case Job.Repack _ -> throw UnableException.unable("it is no command");
             case Job.Find find -> find(find);
             case Task _ -> throw new IllegalArgumentException("A task prepares its own trials");
         };

@@ -7,7 +7,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One timed operation. Every dataset has a file of its own, in which it is named {@value #DATASET}. */
-public sealed interface Job permits Job.Write, Job.Read, Job.Points, Job.Records, Job.Append, Job.Find, Task {
+public sealed interface Job
+        permits Job.Write, Job.Read, Job.Points, Job.Records, Job.Append, Job.Find, Job.Repack, Task {
     String DATASET = "data";
 
     /** The rows of a table's chunk, and of a peer's batch. */
@@ -65,6 +66,9 @@ public sealed interface Job permits Job.Write, Job.Read, Job.Points, Job.Records
 
     /** Grows a table from nothing until it is what {@code table} would write at once. */
     record Append(Write table) implements Job {}
+
+    /** Runs a command that rewrites one file as another, of shuffled deflate at level 4. */
+    record Repack(Write input, Write result) implements Job {}
 
     /** Lists the datasets that have an attribute whose name contains {@value #NEEDLE}. */
     record Find(Path file, int datasets) implements Job {

@@ -10,6 +10,7 @@ public enum Peer {
     JHDF,
     H5PY,
     PYTABLES,
+    H5REPACK,
     /** h5slab itself, on the plain form of the same data. */
     DIRECT;
 

@@ -12,6 +12,7 @@ public record Workload(String name, Group group, String description, Peer peer, 
         VIRTUAL("Virtual datasets"),
         REMOTE("Files on a slow server"),
         TABLES("Tables"),
+        COMMAND("The command"),
         GENERAL("Other shapes of data"),
         GROWTH("Ten times the data");
 
