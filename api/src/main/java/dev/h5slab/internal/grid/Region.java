@@ -19,7 +19,10 @@ public final class Region {
     public final long[] stride;
     public final long[] count;
     public final long[] block;
-    /** The index, within the transfer, of the first element. */
+    /**
+     * The index, within the transfer, of the first element. For a run in the source of a virtual dataset it has that
+     * dataset's rank, and the two share their last axis.
+     */
     public final long[] first;
 
     public Region(long[] start, long[] stride, long[] count, long[] block, long[] first) {
@@ -35,7 +38,7 @@ public final class Region {
         var region = new Region(new long[rank], new long[rank], new long[rank], new long[rank], new long[rank]);
         for (int axis = 0; axis < rank; axis++) {
             Slice slice = slices.get(axis);
-            region.set(axis, slice.start(), slice.stride(), slice.count(), slice.block(), 0);
+            region.set(axis, slice.start(), slice.stride(), slice.count(), slice.block());
         }
         return region;
     }
@@ -48,12 +51,11 @@ public final class Region {
         return new Region(start, ones, count, ones, first);
     }
 
-    private void set(int axis, long from, long step, long blocks, long width, long index) {
+    private void set(int axis, long from, long step, long blocks, long width) {
         start[axis] = from;
         stride[axis] = step;
         count[axis] = blocks;
         block[axis] = width;
-        first[axis] = index;
     }
 
     public int rank() {
@@ -113,7 +115,7 @@ public final class Region {
                 low,
                 high,
                 0,
-                new Region(new long[rank], new long[rank], new long[rank], new long[rank], new long[rank]),
+                new Region(new long[rank], new long[rank], new long[rank], new long[rank], first.clone()),
                 parts);
         return parts;
     }
@@ -129,9 +131,13 @@ public final class Region {
             end = blocks > 0 ? index + blocks * width : Math.min(high[axis], index - index % width + width);
             Region next = end == high[axis] ? part : part.copy();
             if (blocks > 1) {
-                next.set(axis, coordinate(axis, index), stride[axis], blocks, width, first[axis] + index);
+                next.set(axis, coordinate(axis, index), stride[axis], blocks, width);
             } else {
-                next.set(axis, coordinate(axis, index), 1, end - index, 1, first[axis] + index);
+                next.set(axis, coordinate(axis, index), 1, end - index, 1);
+            }
+            int numbered = axis + first.length - rank();
+            if (numbered >= 0) {
+                next.first[numbered] = first[numbered] + index;
             }
             cut(low, high, axis + 1, next, parts);
         }

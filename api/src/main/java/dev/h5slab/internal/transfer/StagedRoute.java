@@ -28,7 +28,10 @@ final class StagedRoute implements TransferRoute {
 
     @Override
     public @Nullable String obstacle(Request request) {
-        return null;
+        return request.dataset.handle().file().source() != null
+                        && request.info.storage().layout() == Storage.Layout.EXTERNAL
+                ? "libhdf5 reads external storage only from a local disk"
+                : null;
     }
 
     @Override
