@@ -92,7 +92,9 @@ final class Fetcher {
 
     /** Ends every wait, and interrupts the sources. */
     void close() {
+        // Cancelled before they are interrupted, or a waiter would take a source's complaint for a failed read.
+        threads.shutdown();
+        unfinished.forEach(task -> task.cancel(false));
         threads.shutdownNow();
-        unfinished.forEach(task -> task.cancel(true));
     }
 }
