@@ -1,7 +1,5 @@
 package dev.h5slab.internal.store;
 
-import dev.h5slab.internal.file.Attachment;
-import dev.h5slab.internal.file.OpenFile;
 import dev.h5slab.internal.grid.Grid;
 import dev.h5slab.internal.grid.Region;
 import dev.h5slab.internal.lib.H5D;
@@ -16,7 +14,7 @@ import java.util.List;
  * Keeps deleted data from showing in a contiguous dataset. libhdf5 finds it space at its first write, and clears that
  * only if it has a fill value. We clear what lay inside the file before, unless the write replaces all of it.
  */
-public final class FirstWrite implements Attachment {
+public final class FirstWrite {
     private static final long BATCH_BYTES = 1 << 20;
 
     private final StoredDataset dataset;
@@ -53,19 +51,18 @@ public final class FirstWrite implements Attachment {
     }
 
     private void clearIfItFails(Runnable write) {
-        OpenFile file = dataset.handle().file();
-        file.attach(this);
-        try {
-            write.run();
-        } catch (RuntimeException | Error failure) {
+        // Nothing could be cleared once the file is closed.
+        try (var _ = CloseBarrier.raise(dataset)) {
             try {
-                clearReused();
-            } catch (RuntimeException alsoFailed) {
-                failure.addSuppressed(alsoFailed);
+                write.run();
+            } catch (RuntimeException | Error failure) {
+                try {
+                    clearReused();
+                } catch (RuntimeException alsoFailed) {
+                    failure.addSuppressed(alsoFailed);
+                }
+                throw failure;
             }
-            throw failure;
-        } finally {
-            file.detach(this);
         }
     }
 
@@ -93,14 +90,5 @@ public final class FirstWrite implements Attachment {
                 done += Grid.elementCount(piece);
             }
         }
-    }
-
-    @Override
-    public void flush() {}
-
-    /** Makes a file that another thread closes wait for the write, since nothing could be cleared afterwards. */
-    @Override
-    public void close() {
-        dataset.exclusively(() -> {});
     }
 }

@@ -4,6 +4,7 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.exec.Scheduler;
 import dev.h5slab.internal.grid.Region;
 import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.store.CloseBarrier;
 import dev.h5slab.internal.store.ElementStore;
 import dev.h5slab.internal.store.NativeValues;
 import dev.h5slab.internal.store.StoredDataset;
@@ -25,8 +26,8 @@ import java.util.stream.LongStream;
 
 /**
  * Removes rows of a one-dimensional dataset: it moves those that stay towards the start, and cuts off the end. It holds
- * the dataset's lock throughout, so no reader or appender in this process meets the rows half moved, and an interrupt
- * does not stop it.
+ * the dataset's lock throughout, so no reader or appender in this process meets the rows half moved, and neither an
+ * interrupt nor closing the file stops it.
  */
 public final class RowRemoval {
     private static final long BATCH_BYTES = 1 << 20;
@@ -93,7 +94,11 @@ public final class RowRemoval {
             Lock lock = dataset.lock(true);
             try {
                 if (shrinks == dataset.shrinks()) {
-                    return new RowRemoval(dataset, rows.within(dataset.info().shape()), options).run();
+                    var removal =
+                            new RowRemoval(dataset, rows.within(dataset.info().shape()), options);
+                    try (var _ = CloseBarrier.raise(dataset)) {
+                        return removal.run();
+                    }
                 }
             } finally {
                 lock.unlock();
