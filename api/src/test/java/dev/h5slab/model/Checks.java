@@ -8,6 +8,7 @@ import dev.h5slab.Group;
 import dev.h5slab.Node;
 import dev.h5slab.model.ModelFile.Handle;
 import dev.h5slab.model.ModelFile.Place;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 
@@ -37,13 +38,7 @@ final class Checks {
                     assertThat(((Group) node).names())
                             .as("the links")
                             .containsExactlyInAnyOrderElementsOf(group.links.keySet());
-                case ModelDataset model -> {
-                    var dataset = (Dataset) World.current(place, node);
-                    assertThat(dataset.type()).isEqualTo(model.element.type);
-                    assertThat(dataset.shape()).isEqualTo(model.shape());
-                    assertThat(dataset.maxShape()).isEqualTo(model.maxShape);
-                    values(place, Part.all(model.shape()), dataset.readValues());
-                }
+                case ModelDataset _ -> dataset(place, (Dataset) World.current(place, node));
             }
         } catch (RuntimeException | AssertionError failure) {
             world.log("  (at %s)", place);
@@ -51,8 +46,27 @@ final class Checks {
         }
     }
 
+    static void dataset(Place place, Dataset dataset) {
+        ModelDataset model = place.dataset();
+        assertThat(dataset.type()).isEqualTo(model.element.type);
+        assertThat(dataset.shape()).isEqualTo(model.shape());
+        assertThat(dataset.maxShape()).isEqualTo(model.maxShape);
+        values(place, Part.all(model.shape()), dataset.readValues());
+        if (Element.ROWS.contains(model.element)) {
+            assertThat(dataset.column("time").readAs(Instant.class))
+                    .isEqualTo(model.values().stream()
+                            .map(row -> ((Row) Row.of(row)).time())
+                            .toList());
+        }
+        if (TableOperations.isTable(model)) {
+            assertThat(TableOperations.table(place, dataset).toList())
+                    .isEqualTo(model.values().stream().map(Row::of).toList());
+        }
+    }
+
     static void attributes(ModelNode model, Node node) {
         assertThat(node.attributes().names())
+                .filteredOn(name -> !name.equals("H5SLAB_COLUMNS"))
                 .as("the attributes")
                 .containsExactlyInAnyOrderElementsOf(model.attributes.keySet());
         model.attributes.forEach((name, expected) -> {

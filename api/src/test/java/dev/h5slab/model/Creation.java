@@ -1,5 +1,6 @@
 package dev.h5slab.model;
 
+import dev.h5slab.Dataset;
 import dev.h5slab.Group;
 import dev.h5slab.model.ModelFile.Place;
 import dev.h5slab.space.Shape;
@@ -62,7 +63,9 @@ final class Creation {
         world.log(
                 "create %s: %s %s, at most %s, %s, fill <%s>",
                 slot, element, shape, model.maxShape, storage, model.fill);
-        ((Group) world.node(dice, slot.parent(), true)).createDataset(slot.name(), element.type, shape, storage);
+        Dataset dataset = ((Group) world.node(dice, slot.parent(), true))
+                .createDataset(slot.name(), element.type, shape, storage);
+        element.records().ifPresent(type -> dataset.setLogicalType(type.logicalType()));
         slot.put(new ModelGroup.Hard(model));
         if (dice.oneIn(2)) {
             DataOperations.write(world, dice, new Place(slot.file(), slot.path(), model), Part.all(shape));
@@ -77,8 +80,11 @@ final class Creation {
             chunk[axis] = dice.between((int) Math.ceilDiv(chunk[axis], 8), (int) chunk[axis]);
             max[axis] = dice.of(List.of(max[axis], max[axis] + 5, Shape.UNLIMITED));
         }
-        List<Filter> filters = dice.of(element.type.isViewable() ? PIPELINES : PIPELINES.subList(0, PLAIN_PIPELINES));
-        return Storage.chunked(chunk).withMaxShape(Shape.of(max)).withFilters(filters);
+        return Storage.chunked(chunk).withMaxShape(Shape.of(max)).withFilters(filters(dice, element));
+    }
+
+    static List<Filter> filters(Dice dice, Element element) {
+        return dice.of(element.type.isViewable() ? PIPELINES : PIPELINES.subList(0, PLAIN_PIPELINES));
     }
 
     private static Storage external(World world, long id, long size) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.h5slab.Appender;
 import dev.h5slab.Dataset;
+import dev.h5slab.Scan;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.model.ModelFile.Place;
 import dev.h5slab.space.Shape;
@@ -93,6 +94,24 @@ final class DataOperations {
         }
     }
 
+    static void scan(World world, Dice dice) {
+        world.dataset(dice, model -> model.element.isNumber() && model.shape().rank() > 0)
+                .ifPresent(place -> {
+                    world.log("scan %s", place);
+                    var values = new ArrayList<Object>();
+                    Scan scan = ((Dataset) world.node(dice, place, false)).scan();
+                    (dice.oneIn(2) ? scan : scan.withBatchRows(dice.between(1, 9))).forEach(batch -> {
+                        View rows = batch.view();
+                        int[] numbers = new int[(int) rows.shape().elementCount()];
+                        rows.copyTo(View.of(numbers).reshape(rows.shape()));
+                        IntStream.of(numbers)
+                                .mapToObj(place.dataset().element::value)
+                                .forEach(values::add);
+                    });
+                    Checks.values(place, Part.all(place.dataset().shape()), values);
+                });
+    }
+
     static void resize(World world, Dice dice) {
         world.dataset(dice, ModelDataset::isChunked).ifPresent(place -> resize(world, dice, place));
     }
@@ -129,6 +148,8 @@ final class DataOperations {
             switch (model.element) {
                 case PAIR -> appendRecords(world, dice, dataset, model, RecordType.of(Pair.class));
                 case NOTE -> appendRecords(world, dice, dataset, model, RecordType.of(Note.class));
+                case TICK -> appendRecords(world, dice, dataset, model, RecordType.of(Row.Tick.class));
+                case MEMO -> appendRecords(world, dice, dataset, model, RecordType.of(Row.Memo.class));
                 case TEXT -> {
                     try (Appender<String> appender = dataset.stringAppender()) {
                         appendBlocks(

@@ -2,10 +2,12 @@ package dev.h5slab.model;
 
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
+import dev.h5slab.type.RecordType;
 import java.nio.ByteOrder;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,9 +36,18 @@ enum Element {
                     Datatype.INT16,
                     IntStream.range(0, 40).mapToObj(n -> "L" + n).toArray(String[]::new)),
             "L0",
-            n -> n % 50 < 40 ? "L" + n % 50 : (Object) (n + 100L));
+            n -> n % 50 < 40 ? "L" + n % 50 : (Object) (n + 100L)),
+    TICK(
+            RecordType.of(Row.Tick.class).type().packed(),
+            Row.stored(0, 0L, false),
+            n -> Row.stored(1000L * n, n % 3 == 0 ? 0 : 255L - n, n % 3 != 0)),
+    MEMO(
+            RecordType.of(Row.Memo.class).type().packed(),
+            Row.stored(0, "", false),
+            n -> Row.stored(1000L * n, n % 3 == 0 ? "" : Row.digits(255 - n), n % 3 != 0));
 
     static final List<Element> ALL = List.of(values());
+    static final List<Element> ROWS = List.of(TICK, MEMO);
     static final List<Element> NUMBERS = List.of(UINT8, UINT16_BE, INT32, FLOAT64);
 
     final Datatype type;
@@ -60,8 +71,18 @@ enum Element {
         return numbered.apply(number);
     }
 
-    Object convert(Object number) {
-        return value(((Number) number).intValue());
+    /** Only numbers are ever converted. */
+    Object convert(Object other) {
+        return isNumber() ? value(((Number) other).intValue()) : other;
+    }
+
+    /** Returns the record of a {@link Row}. */
+    Optional<RecordType<?>> records() {
+        return switch (this) {
+            case TICK -> Optional.of(RecordType.of(Row.Tick.class));
+            case MEMO -> Optional.of(RecordType.of(Row.Memo.class));
+            default -> Optional.empty();
+        };
     }
 
     /** Returns values that are never zero: a few repeated, which compress, or else all at random. */

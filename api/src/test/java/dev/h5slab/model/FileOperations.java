@@ -1,11 +1,24 @@
 package dev.h5slab.model;
 
+import dev.h5slab.Hdf5;
 import dev.h5slab.Hdf5File;
 import dev.h5slab.model.ModelFile.Handle;
+import dev.h5slab.storage.FileOptions;
 import java.util.HashMap;
+import java.util.List;
 
 /** Steps that flush, close and open. Each leaves every file with a handle that can write. */
 final class FileOperations {
+    private static final List<Operation> REMOTE_STEPS = List.of(
+            Operation.READ,
+            Operation.READ_VIRTUAL,
+            Operation.READ_CHUNK,
+            Operation.SCAN,
+            Operation.QUERY,
+            Operation.FOLLOW,
+            Operation.DISTURB_READ,
+            Operation.DISTURB_READ);
+
     private FileOperations() {}
 
     static void flush(World world, Dice dice) {
@@ -52,7 +65,46 @@ final class FileOperations {
         world.files.forEach(file -> open(world, file, "first", true));
     }
 
+    /** Reads through byte sources, whose cache may be so small that most calls miss. */
+    static void readRemotely(World world, Dice dice) {
+        if (Hdf5.version().matches("1\\.1[02]\\..*")) {
+            return;
+        }
+        world.log("close both files");
+        world.close();
+        world.remote = true;
+        world.blockCache = dice.of(List.of(0, 0, 64 << 10, 32 << 20));
+        replaceClosedHandles(world);
+        for (int i = 0; i < 12; i++) {
+            dice.of(REMOTE_STEPS).action.accept(world, new Dice(dice.id()));
+        }
+        Repacking.repackRemote(world, dice);
+        Checks.everything(world, dice);
+        world.log("close both files");
+        world.close();
+        world.remote = false;
+        replaceClosedHandles(world);
+    }
+
+    static void replaceClosedHandles(World world) {
+        for (ModelFile file : world.files) {
+            file.handles.removeIf(handle -> !handle.file().isOpen());
+            if (file.handles.stream()
+                    .noneMatch(handle -> world.remote || handle.file().isWritable())) {
+                file.closeAll();
+                open(world, file, "first", !world.remote);
+            }
+        }
+    }
+
     private static void open(World world, ModelFile file, String name, boolean writable) {
+        if (world.remote) {
+            world.log("open %s remotely, with a block cache of %d", file.name(), world.blockCache);
+            var source = new FolderSource(file.path, world.network);
+            FileOptions options = file.options.withBlockCache(world.blockCache);
+            file.handles.add(new Handle(name, Hdf5File.open(source, options), new HashMap<>()));
+            return;
+        }
         world.log("open the %s handle of %s, %s", name, file.name(), writable ? "writable" : "read-only");
         Hdf5File opened =
                 writable ? Hdf5File.openWritable(file.path, file.options) : Hdf5File.open(file.path, file.options);

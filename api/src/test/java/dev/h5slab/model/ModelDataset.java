@@ -3,14 +3,16 @@ package dev.h5slab.model;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Storage;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** What a dataset should hold: a plain array of Java values in row-major order. */
 sealed class ModelDataset extends ModelNode permits ModelVirtual {
     final Element element;
-    final Storage storage;
     final Shape maxShape;
     final Object fill;
+    Storage storage;
     private Shape shape;
     private Object[] values;
 
@@ -35,6 +37,18 @@ sealed class ModelDataset extends ModelNode permits ModelVirtual {
 
     void set(int index, Object value) {
         values[index] = value;
+    }
+
+    final List<Object> values() {
+        return IntStream.range(0, (int) shape().elementCount())
+                .mapToObj(this::get)
+                .toList();
+    }
+
+    /** Gives a table these rows. */
+    final void setRows(List<Object> rows) {
+        values = rows.toArray();
+        shape = Shape.of(values.length);
     }
 
     boolean isChunked() {

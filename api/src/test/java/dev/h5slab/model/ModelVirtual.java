@@ -34,7 +34,8 @@ final class ModelVirtual extends ModelDataset {
     /** Tells whether this is a numbered series that has fewer sources than when this was last asked. */
     boolean hasLostSources() {
         int before = seriesLength;
-        seriesLength = storage.virtualSources().getFirst().path().contains("%b")
+        seriesLength = storage.virtualSources().stream()
+                        .anyMatch(source -> source.path().contains("%b"))
                 ? mappings.get().size()
                 : 0;
         return seriesLength < before;

@@ -18,6 +18,18 @@ enum Operation {
     CREATE_VIRTUAL(3, VirtualOperations::create),
     READ_VIRTUAL(6, VirtualOperations::read),
     WRITE_VIRTUAL(5, VirtualOperations::write),
+    REPLACE_PART(5, JoinOperations::replacePart),
+    JOIN(4, JoinOperations::join),
+    CREATE_TABLE(2, TableOperations::create),
+    QUERY(4, TableOperations::query),
+    REMOVE_ROWS(2, TableOperations::remove),
+    QUERY_WHILE_APPENDING(2, TableOperations::queryWhileAppending),
+    SCAN(2, DataOperations::scan),
+    DISTURB_READ(2, Disturbances::read),
+    DISTURB_WRITE(2, Disturbances::write),
+    DISTURB_APPEND(2, Disturbances::append),
+    DISTURB_REMOVE(2, Disturbances::remove),
+    DISTURB_COPY(2, Disturbances::copy),
     CREATE_GROUP(2, TreeOperations::createGroup),
     SET_ATTRIBUTES(4, TreeOperations::setAttributes),
     DELETE_ATTRIBUTE(1, TreeOperations::deleteAttribute),
@@ -31,7 +43,9 @@ enum Operation {
     FLUSH(2, FileOperations::flush),
     SECOND_HANDLE(4, FileOperations::secondHandle),
     REOPEN_ONE(1, FileOperations::reopenOne),
-    REOPEN_ALL(1, FileOperations::reopenAll);
+    REOPEN_ALL(1, FileOperations::reopenAll),
+    REPACK(1, Repacking::repack),
+    READ_REMOTELY(1, FileOperations::readRemotely);
 
     private static final List<Operation> WEIGHTED = Stream.of(values())
             .flatMap(each -> Collections.nCopies(each.weight, each).stream())

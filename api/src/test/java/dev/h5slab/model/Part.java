@@ -6,6 +6,7 @@ import dev.h5slab.space.Slice;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** A selection, beside the row-major indexes of its elements and its shape, worked out without the library. */
 record Part(Selection selection, int[] indexes, Shape shape) {
@@ -18,10 +19,11 @@ record Part(Selection selection, int[] indexes, Shape shape) {
         if (extent.rank() == 0 || extent.elementCount() == 0) {
             return all(extent);
         }
-        return switch (dice.below(8)) {
+        return switch (dice.below(9)) {
             case 0, 1 -> all(extent);
             case 2 -> points(dice, extent, mayRepeat);
             case 3 -> union(slab(dice, extent), slab(dice, extent), extent);
+            case 4 -> indexesAlong(dice, extent, mayRepeat);
             default -> slab(dice, extent);
         };
     }
@@ -90,6 +92,21 @@ record Part(Selection selection, int[] indexes, Shape shape) {
                 .mapToObj(index -> coordinates(extent, index))
                 .toArray(long[][]::new);
         return new Part(Selection.points(points), indexes, Shape.of(indexes.length));
+    }
+
+    private static Part indexesAlong(Dice dice, Shape extent, boolean mayRepeat) {
+        int axis = dice.below(extent.rank());
+        LongStream drawn =
+                LongStream.generate(() -> dice.below((int) extent.length(axis))).limit(dice.between(1, 4));
+        long[] picked = (mayRepeat ? drawn : drawn.distinct()).toArray();
+        Shape shape = extent.withLength(axis, picked.length);
+        int[] indexes = new int[(int) shape.elementCount()];
+        Arrays.setAll(indexes, position -> {
+            long[] at = coordinates(shape, position);
+            at[axis] = picked[(int) at[axis]];
+            return index(extent, at);
+        });
+        return new Part(Selection.indexesAlong(axis, picked), indexes, shape);
     }
 
     private static Part union(Part first, Part second, Shape extent) {

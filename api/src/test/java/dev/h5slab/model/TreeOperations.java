@@ -151,7 +151,7 @@ final class TreeOperations {
     }
 
     /** A copy of external storage may share its bytes, and a virtual dataset in a group may follow its sources. */
-    private static boolean hasOneRightCopy(Place source) {
+    static boolean hasOneRightCopy(Place source) {
         List<ModelNode> nodes = ModelFile.below(source).map(Place::node).toList();
         return nodes.size() <= MOST_COPIED
                 && (nodes.size() == 1 || nodes.stream().noneMatch(ModelVirtual.class::isInstance))

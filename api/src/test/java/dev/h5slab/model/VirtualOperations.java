@@ -34,8 +34,8 @@ final class VirtualOperations {
 
     /** Puts a new dataset in a source's place, or else another source. */
     static void replaceSource(World world, Dice dice) {
-        World.Slot slot = atRoot(dice.of(world.files), "s" + dice.below(PLAIN_SOURCES));
-        World.Slot other = atRoot(slot.file(), "s" + dice.below(PLAIN_SOURCES));
+        World.Slot slot = World.Slot.atRoot(dice.of(world.files), "s" + dice.below(PLAIN_SOURCES));
+        World.Slot other = World.Slot.atRoot(slot.file(), "s" + dice.below(PLAIN_SOURCES));
         var own = new Dice(dice.id());
         Map<String, ModelGroup.Entry> links = slot.file().root.links;
         if (links.containsKey(slot.name())) {
@@ -52,7 +52,7 @@ final class VirtualOperations {
 
     static void create(World world, Dice dice) {
         var own = new Dice(dice.id());
-        World.Slot nested = atRoot(dice.of(world.files), NESTED);
+        World.Slot nested = World.Slot.atRoot(dice.of(world.files), NESTED);
         if (dice.oneIn(4) && !nested.file().root.links.containsKey(NESTED)) {
             createFixed(world, own, nested, PLAIN_SOURCES);
             return;
@@ -237,9 +237,5 @@ final class VirtualOperations {
         return cells.size() == 1
                 ? cells.getFirst().map(VirtualOperations::stored).orElse(List.of())
                 : List.of();
-    }
-
-    private static World.Slot atRoot(ModelFile file, String name) {
-        return new World.Slot(new Place(file, "/", file.root), name);
     }
 }

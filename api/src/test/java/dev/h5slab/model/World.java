@@ -22,6 +22,13 @@ final class World implements AutoCloseable {
 
     final Path folder;
     final List<ModelFile> files = new ArrayList<>();
+    final FolderSource.Network network = new FolderSource.Network();
+
+    /** Whether the files are open through byte sources for now. */
+    boolean remote;
+
+    long blockCache;
+
     private final Consumer<String> journal;
 
     World(Path folder, Dice dice, Consumer<String> journal) {
@@ -65,6 +72,10 @@ final class World implements AutoCloseable {
 
     /** A name that is free in a group. */
     record Slot(Place parent, String name) {
+        static Slot atRoot(ModelFile file, String name) {
+            return new Slot(new Place(file, "/", file.root), name);
+        }
+
         String path() {
             return parent.child(name);
         }
