@@ -8,6 +8,7 @@ import dev.h5slab.internal.codec.compress.Zstd;
 import dev.h5slab.internal.codec.scratch.Scratch;
 import dev.h5slab.internal.codec.scratch.Scratch.Slot;
 import dev.h5slab.internal.codec.shuffle.Shuffler;
+import dev.h5slab.internal.memory.Bulk;
 import dev.h5slab.storage.Filter;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -196,7 +197,7 @@ public record BitshuffleCodec(
 
     private static long copyRest(MemorySegment in, long from, MemorySegment out, long to, long bytes) {
         OutOfRoomException.check(NAME, to + bytes, out.byteSize());
-        MemorySegment.copy(in, from, out, to, bytes);
+        Bulk.copy(in, from, out, to, bytes);
         return to + bytes;
     }
 }

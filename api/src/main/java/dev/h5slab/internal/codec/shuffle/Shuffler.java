@@ -1,6 +1,7 @@
 package dev.h5slab.internal.codec.shuffle;
 
 import dev.h5slab.internal.codec.scratch.Scratch;
+import dev.h5slab.internal.memory.Bulk;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -72,7 +73,7 @@ public final class Shuffler {
         }
         long moved = total * elementSize;
         if (moved < bytes) {
-            MemorySegment.copy(in, from + moved, out, to + moved, bytes - moved);
+            Bulk.copy(in, from + moved, out, to + moved, bytes - moved);
         }
     }
 

@@ -1,9 +1,9 @@
 package dev.h5slab.internal.codec.shuffle;
 
 import static dev.h5slab.internal.codec.shuffle.Transpose.LANES;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.h5slab.internal.codec.scratch.Scratch;
+import dev.h5slab.internal.memory.Bulk;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -17,7 +17,7 @@ final class Tile implements Scratch.Context {
     /** Wider elements are cut into columns. */
     static final int MAX_WIDTH = 256;
 
-    private static final int BYTES = 32768;
+    private static final int BYTES = 1 << 17;
     private static final int WORDS = BYTES / Long.BYTES;
     private static final boolean BIG_ENDIAN = ByteOrder.nativeOrder().equals(ByteOrder.BIG_ENDIAN);
 
@@ -108,20 +108,9 @@ final class Tile implements Scratch.Context {
     /** Copies {@code runs} runs of {@code bytes} bytes each. */
     private static void copy(
             MemorySegment in, long from, long inPitch, MemorySegment out, long to, long outPitch, int bytes, int runs) {
-        if (inPitch == bytes && outPitch == bytes) {
-            copy(in, from, out, to, bytes * runs);
-            return;
+        int joined = inPitch == bytes && outPitch == bytes ? runs : 1;
+        for (int run = 0; run < runs; run += joined) {
+            Bulk.copy(in, from + run * inPitch, out, to + run * outPitch, (long) bytes * joined);
         }
-        for (int run = 0; run < runs; run++) {
-            copy(in, from + run * inPitch, out, to + run * outPitch, bytes);
-        }
-    }
-
-    /**
-     * The JDK forces its copy inline, and inside a loop that takes the JIT a fifth of a second. This is compiled first
-     * and alone. The form without layouts has a loop of its own, for short copies.
-     */
-    private static void copy(MemorySegment in, long from, MemorySegment out, long to, int bytes) {
-        MemorySegment.copy(in, JAVA_BYTE, from, out, JAVA_BYTE, to, bytes);
     }
 }

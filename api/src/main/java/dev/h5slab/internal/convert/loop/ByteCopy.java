@@ -1,5 +1,6 @@
 package dev.h5slab.internal.convert.loop;
 
+import dev.h5slab.internal.memory.Bulk;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,7 @@ public record ByteCopy(long size) implements Operation {
     public boolean run(
             MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count) {
         if (srcStride == size && dstStride == size) {
-            MemorySegment.copy(src, srcAt, dst, dstAt, Math.multiplyExact(size, count));
+            Bulk.copy(src, srcAt, dst, dstAt, Math.multiplyExact(size, count));
             return true;
         }
         Kernel kernel = kernel();
@@ -23,7 +24,7 @@ public record ByteCopy(long size) implements Operation {
             return kernel.run(src, srcAt, srcStride, dst, dstAt, dstStride, count);
         }
         for (int i = 0; i < count; i++) {
-            MemorySegment.copy(src, srcAt + i * srcStride, dst, dstAt + i * dstStride, size);
+            Bulk.copy(src, srcAt + i * srcStride, dst, dstAt + i * dstStride, size);
         }
         return true;
     }

@@ -1,7 +1,6 @@
 package dev.h5slab.internal.convert.loop;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
+import dev.h5slab.internal.memory.Bulk;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -15,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * are cheap. Each loop has a method of its own, which that tier compiles in a few milliseconds.
  */
 final class WordTile implements AutoCloseable {
-    private static final int BYTES = 16384;
-    private static final int MOST_VALUES = 2048;
+    private static final int BYTES = 1 << 17;
+    private static final int MOST_VALUES = BYTES / 8;
 
     /** By thread id, and made on first use. A race only makes one twice. */
     private static final @Nullable WordTile[] SHARED = new WordTile[64];
@@ -64,7 +63,7 @@ final class WordTile implements AutoCloseable {
         this.count = count;
         srcStride = stride;
         firstAt = stride < 0 ? span : 0;
-        MemorySegment.copy(src, JAVA_BYTE, at - firstAt, elementBytes, JAVA_BYTE, 0, span + extent);
+        Bulk.copy(src, at - firstAt, elementBytes, 0, span + extent);
     }
 
     static boolean canGather(int size, int stride) {
@@ -78,8 +77,7 @@ final class WordTile implements AutoCloseable {
         } else {
             extractInts(elements, firstAt, srcStride, ints, count);
         }
-        MemorySegment.copy(
-                size == Short.BYTES ? shortBytes : intBytes, JAVA_BYTE, 0, dst, JAVA_BYTE, at, (long) size * count);
+        Bulk.copy(size == Short.BYTES ? shortBytes : intBytes, 0, dst, at, (long) size * count);
     }
 
     /** Makes a word of the cell at this offset in each element. */
@@ -102,12 +100,12 @@ final class WordTile implements AutoCloseable {
             reverse(words, count, size);
         }
         if (stride == 0) {
-            MemorySegment.copy(wordBytes, JAVA_BYTE, (count - 1L) * Long.BYTES, dst, JAVA_BYTE, at, size);
+            Bulk.copy(wordBytes, (count - 1L) * Long.BYTES, dst, at, size);
         } else if (stride == size) {
             if (size < Long.BYTES) {
                 pack(words, count, Byte.SIZE * size, mask(size));
             }
-            MemorySegment.copy(wordBytes, JAVA_BYTE, 0, dst, JAVA_BYTE, at, (long) size * count);
+            Bulk.copy(wordBytes, 0, dst, at, (long) size * count);
         } else {
             int span = Math.abs(stride) * (count - 1);
             int first = stride < 0 ? span : 0;

@@ -1,6 +1,7 @@
 package dev.h5slab.internal.convert.plan;
 
 import dev.h5slab.internal.convert.loop.ByteCopy;
+import dev.h5slab.internal.memory.Bulk;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
@@ -108,7 +109,7 @@ public final class ArrayCopier {
     public boolean line(
             MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, long count) {
         if (isBulk(srcStride, dstStride)) {
-            MemorySegment.copy(src, srcAt, dst, dstAt, Math.multiplyExact(count, elementSize));
+            Bulk.copy(src, srcAt, dst, dstAt, Math.multiplyExact(count, elementSize));
             return true;
         }
         for (long done = 0; done < count; done += block) {
