@@ -3,7 +3,6 @@ import dev.h5slab.Hdf5File;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
-import dev.h5slab.storage.Filter;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.Datatype;
@@ -32,11 +31,9 @@ public final class FirstReads {
     private static void write(Path path, Arena arena) {
         try (var file = Hdf5File.create(path)) {
             View frames = View.allocate(Datatype.UINT16, Shape.of(8, 512, 512), arena);
-            Storage chunks = Storage.chunked(1, 512, 512);
             file.write("raw", frames);
-            file.write("gzip", frames, chunks.shuffle().deflate(1));
-            file.write("zstd", frames, chunks.shuffle().filter(Filter.zstd(1)));
-            file.write("bslz4", frames, chunks.filter(Filter.bitshuffleLz4()));
+            // With no compressor, since WarmUp sees to the one that a program really needs.
+            file.write("shuffled", frames, Storage.chunked(1, 512, 512).shuffle());
             CompoundType row = price().add("label", Datatype.ascii(1)).add("amount", Datatype.INT64);
             file.write(
                     "table",
@@ -60,9 +57,7 @@ public final class FirstReads {
             var _ = raw.read(arena);
             Slice sparse = Slice.all().step(2);
             var _ = raw.select(Selection.of(Slice.all(), sparse, sparse)).read(arena);
-            var _ = file.dataset("gzip").read(arena);
-            var _ = file.dataset("zstd").read(arena);
-            var _ = file.dataset("bslz4").read(arena);
+            var _ = file.dataset("shuffled").read(arena);
         }
     }
 

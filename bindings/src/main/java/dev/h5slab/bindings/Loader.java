@@ -3,6 +3,7 @@ package dev.h5slab.bindings;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.h5slab.bindings.NativeLibrary.Origin;
 import dev.h5slab.bindings.c.LibHdf5;
@@ -157,10 +158,14 @@ final class Loader {
         return symbol;
     }
 
+    /**
+     * Calls a function without parameters. It gets one all the same, in a register that it ignores: each signature
+     * costs the JVM some 20 ms to link, and this one is needed anyway.
+     */
     private static int call(MemorySegment function) {
-        MethodHandle handle = Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(JAVA_INT));
+        MethodHandle handle = Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(JAVA_INT, JAVA_LONG));
         try {
-            return (int) handle.invokeExact(function);
+            return (int) handle.invokeExact(function, 0L);
         } catch (Throwable e) {
             throw new AssertionError(e);
         }

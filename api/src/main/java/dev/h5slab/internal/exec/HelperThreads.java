@@ -13,8 +13,12 @@ final class HelperThreads {
     private static final long IDLE_SECONDS = 30;
     private static final int MOST_RELAYS = 64;
     private static final ThreadPoolExecutor OWN = own();
-    private static final Executor RELAYS = new ThreadPoolExecutor(
-            0, MOST_RELAYS, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), daemons("h5slab-relay-"));
+
+    /** Made on first use, since few programs have an executor of their own. */
+    private static final class Relays {
+        static final Executor POOL = new ThreadPoolExecutor(
+                0, MOST_RELAYS, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), daemons("h5slab-relay-"));
+    }
 
     private HelperThreads() {}
 
@@ -56,7 +60,7 @@ final class HelperThreads {
             // An executor that runs tasks on its caller has no thread to give.
             offer(foreign, () -> (own.equals(Thread.currentThread()) ? refused : help).run(), refused);
         };
-        offer(RELAYS, relay, refused);
+        offer(Relays.POOL, relay, refused);
     }
 
     private static void offer(Executor executor, Runnable task, Runnable refused) {

@@ -1,7 +1,6 @@
 package dev.h5slab.internal.lib;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
+import dev.h5slab.internal.memory.Bulk;
 import dev.h5slab.internal.memory.Utf8;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -16,6 +15,7 @@ final class Scratch {
     private static final long LARGEST_IN_RING = 1024;
     private static final long USUAL_TEXT = 64;
     private static final MemorySegment RING = Arena.global().allocate(64 * LARGEST_IN_RING, Long.BYTES);
+    private static final MemorySegment ZEROS = Arena.global().allocate(LARGEST_IN_RING);
     private static final SegmentAllocator ALLOCATOR = (size, _) -> bytes(size);
     private static final MemorySegment SELF = Arena.global().allocateFrom(".");
     private static long next;
@@ -38,7 +38,8 @@ final class Scratch {
             next = 0;
             lastText = null;
         }
-        MemorySegment block = RING.asSlice(next, size).fill((byte) 0);
+        MemorySegment block = RING.asSlice(next, size);
+        Bulk.copy(ZEROS, 0, RING, next, size);
         next += (size + 7) & -8;
         return block;
     }
@@ -49,7 +50,7 @@ final class Scratch {
 
     static MemorySegment of(long[] values) {
         MemorySegment block = longs(values.length);
-        MemorySegment.copy(values, 0, block, JAVA_LONG, 0, values.length);
+        Bulk.copy(MemorySegment.ofArray(values), 0, block, 0, block.byteSize());
         return block;
     }
 

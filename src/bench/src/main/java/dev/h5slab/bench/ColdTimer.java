@@ -55,7 +55,6 @@ final class ColdTimer {
         }
         List<String> command = Processes.java(
                 settings.jvmOptions, FirstCall.class, file, read.memory().element(), read.step());
-        LongStream.of(read.memory().shape().toArray()).mapToObj(Long::toString).forEach(command::add);
         return median(() -> Outcome.parse(Processes.output(command)));
     }
 

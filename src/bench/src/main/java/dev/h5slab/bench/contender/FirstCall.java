@@ -14,7 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 
 /**
- * Times h5slab's first read in a new JVM: FirstCall FILE ELEMENT STEP LENGTH... It prints the milliseconds and a
+ * Times h5slab's first read in a new JVM: FirstCall FILE ELEMENT STEP. It prints the milliseconds and a
  * digest. Until then it runs no lambda, stream or other code of the harness that would warm the JVM for h5slab.
  */
 public final class FirstCall {
@@ -23,14 +23,14 @@ public final class FirstCall {
     public static void main(String[] arguments) {
         Element element = Element.valueOf(arguments[1]);
         int step = Integer.parseInt(arguments[2]);
-        long[] lengths = new long[arguments.length - 3];
-        for (int axis = 0; axis < lengths.length; axis++) {
-            lengths[axis] = Long.parseLong(arguments[axis + 3]);
-        }
-        Region region = Region.dense(element, lengths);
         try (var file = Hdf5File.open(Path.of(arguments[0]));
                 var arena = Arena.ofConfined()) {
             Dataset dataset = file.dataset(Job.DATASET);
+            long[] lengths = dataset.shape().toArray();
+            for (int axis = 1; axis < lengths.length; axis++) {
+                lengths[axis] = Math.ceilDiv(lengths[axis], step);
+            }
+            Region region = Region.dense(element, lengths);
             // Zeroed, and so touched.
             MemorySegment memory = arena.allocate(region.byteSize(), 64);
             View target = H5slabContender.view(memory, region);
