@@ -12,6 +12,8 @@ import dev.h5slab.type.LogicalType.Kind;
 import dev.h5slab.type.Overflow;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.function.BiConsumer;
 
 /** Copies one view into another by what their elements mean. Members that mean the same take the plain copy. */
 final class LogicalCopy {
@@ -23,21 +25,21 @@ final class LogicalCopy {
     }
 
     static void copy(View source, LogicalType from, View target, LogicalType to) {
-        if (!source.shape().equals(target.shape())) {
-            throw new IllegalArgumentException(
-                    "Cannot copy the shape " + source.shape() + " into the shape " + target.shape());
-        }
+        ViewCopy.checkShapes(source, target);
+        ViewCopy.guarded(source, target, copier(from, to));
+    }
+
+    private static BiConsumer<View, View> copier(LogicalType from, LogicalType to) {
         if (meanTheSame(from, to)) {
-            source.copyTo(target);
-        } else if (from.kind() == Kind.COMPOUND && to.kind() == Kind.COMPOUND) {
-            to.names()
-                    .forEach(name -> copy(source.field(name), from.member(name), target.field(name), to.member(name)));
-        } else {
+            return View::copyTo;
+        } else if (from.kind() != Kind.COMPOUND || to.kind() != Kind.COMPOUND) {
             Mover mover = mover(from, to);
-            if (source.shape().elementCount() > 0) {
-                each(source, target, mover);
-            }
+            return (source, target) -> each(source, target, mover);
         }
+        var members = new LinkedHashMap<String, BiConsumer<View, View>>();
+        to.names().forEach(name -> members.put(name, copier(from.member(name), to.member(name))));
+        return (source, target) ->
+                members.forEach((name, copier) -> copier.accept(source.field(name), target.field(name)));
     }
 
     /** A time that is counted in a float, or has a mark for no time, is more than its number. */

@@ -377,7 +377,7 @@ public final class View {
     /**
      * Copies as {@link #copyTo(View)} does, but by what the elements mean: times change unit and epoch, decimals change
      * scale, and missing values change their mark. Each logical type is laid {@linkplain LogicalType#withStored over}
-     * its view's type. The two views must not overlap.
+     * its view's type.
      *
      * @throws Hdf5Exception if a value would lose precision or range, or is missing and the target is not nullable
      */

@@ -6,30 +6,40 @@ import dev.h5slab.internal.memory.Strides;
 import dev.h5slab.type.Overflow;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.function.BiConsumer;
 
 /** Copies one view into another, by way of a buffer if they may share bytes. */
 final class ViewCopy {
     private ViewCopy() {}
 
     static void copy(View source, View target, Overflow overflow) {
+        checkShapes(source, target);
+        Conversion conversion = Conversion.reading(source.type(), target.type(), overflow);
+        guarded(source, target, (from, to) -> convert(conversion, from, to));
+    }
+
+    static void checkShapes(View source, View target) {
         if (!source.shape().equals(target.shape())) {
             throw new IllegalArgumentException(
                     "Cannot copy the shape " + source.shape() + " into the shape " + target.shape());
         }
-        Conversion conversion = Conversion.reading(source.type(), target.type(), overflow);
+    }
+
+    /** Runs a copy of at least one element, between views that share no byte and into elements that share none. */
+    static void guarded(View source, View target, BiConsumer<View, View> copy) {
         if (source.shape().elementCount() == 0) {
             return;
         }
         Strides.checkDistinct(
                 target.shape().toArray(), target.byteStrides(), target.type().size());
         if (span(source).asOverlappingSlice(span(target)).isEmpty()) {
-            convert(conversion, source, target);
+            copy.accept(source, target);
             return;
         }
         try (Arena arena = Arena.ofConfined()) {
             View buffer = View.allocate(target.type(), target.shape(), arena);
-            convert(conversion, source, buffer);
-            convert(Conversion.reading(target.type(), target.type(), overflow), buffer, target);
+            copy.accept(source, buffer);
+            convert(Conversion.reading(target.type(), target.type(), Overflow.THROW), buffer, target);
         }
     }
 

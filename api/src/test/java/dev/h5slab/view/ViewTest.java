@@ -27,6 +27,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
+import dev.h5slab.type.LogicalType;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -145,5 +146,17 @@ class ViewTest {
         assertThat(failure.kind()).isEqualTo(Hdf5Exception.Kind.CONVERSION);
         assertThat(failure)
                 .hasMessage("The value 128 at [6, 8] does not fit int8; use a wider type, or Overflow.SATURATE");
+    }
+
+    @Test
+    void aCopyByMeaningMayOverlapButNotWriteOneElementTwice() {
+        LogicalType cents = LogicalType.decimal(9, 2);
+        LogicalType mills = LogicalType.decimal(9, 3);
+        long[] prices = {1, 2, 3, 4};
+        View view = View.of(prices);
+        view.copyTo(view.flip(0), cents, mills);
+        assertThat(prices).containsExactly(40, 30, 20, 10);
+        assertThatThrownBy(() -> view.copyTo(View.of(new long[4]).withByteStrides(0), cents, mills))
+                .isInstanceOf(IllegalArgumentException.class);
     }
 }
