@@ -4,7 +4,6 @@ import dev.h5slab.internal.query.BatchPass;
 import dev.h5slab.internal.query.ColumnPath;
 import dev.h5slab.internal.query.RowBatch;
 import dev.h5slab.internal.query.Search;
-import dev.h5slab.space.Selection;
 import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.RecordType;
 import java.lang.foreign.MemorySegment;
@@ -80,7 +79,7 @@ final class MatchSpliterator<R extends Record> extends Spliterators.AbstractSpli
         if (matches.isEmpty()) {
             return Collections.emptyIterator();
         } else if (type == null) {
-            return rows.quiet().read(Selection.indexes(batch.indexes())).iterator();
+            return batch.readMatches(rows.quiet()::read).iterator();
         }
         MemorySegment memory = batch.rows().segment();
         long size = type.type().size();

@@ -8,7 +8,8 @@ import java.util.stream.StreamSupport;
 
 /**
  * The rows of a table that match a {@link Condition}. It holds no rows: each call searches those that the table has
- * then, and gives them in their order.
+ * then, and gives them in their order. A call that could miss rows or give wrong ones, because some are removed
+ * meanwhile, throws {@link java.util.ConcurrentModificationException}; {@link #remove} searches again.
  *
  * @param <R> the record
  */

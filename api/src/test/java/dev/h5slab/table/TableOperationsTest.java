@@ -23,9 +23,11 @@ import dev.h5slab.type.Datatype;
 import dev.h5slab.type.RecordType;
 import dev.h5slab.type.Text;
 import dev.h5slab.view.View;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -259,6 +261,49 @@ class TableOperationsTest {
             appender.append(new Fixed(-3, "x"));
         }
         assertThat(table.column("n", Selection.all()).readLongs()).containsExactly(1, 2, -2, -1, -1, -3);
+    }
+
+    @Test
+    void aQueryRefusesToGoOnOnceItsRowsHaveMoved() {
+        Table<Loose> table = Table.write(file, "loose", Loose.class, loose(0, 20_000));
+        var found = table.where(column("tag").equalTo("t0")).stream().iterator();
+        assertThat(found.next().n()).isZero();
+        table.remove(Selection.of(Slice.range(0, 1)));
+        table.appendAll(loose(0, 1));
+        assertThatThrownBy(() ->
+                        found.forEachRemaining(row -> assertThat(row.tag()).isEqualTo("t0")))
+                .isInstanceOf(ConcurrentModificationException.class);
+    }
+
+    @Test
+    void closingTheFileLeavesNoRemovalHalfDone() {
+        Path path = dir.resolve("closed.h5");
+        Hdf5File closing = Hdf5File.create(path);
+        Table<Fixed> table = Table.write(
+                closing,
+                "t",
+                RecordType.of(Fixed.class),
+                fixed(0, 400_000),
+                Storage.chunked(1000).deflate(1));
+        // A raw read does not wait for the table's lock, and so sees the first rows move.
+        MemorySegment first = firstChunk(table);
+        var removal = CompletableFuture.runAsync(() -> table.remove(Selection.indexes(0)));
+        while (!removal.isDone() && firstChunk(table).mismatch(first) < 0) {
+            Thread.onSpinWait();
+        }
+        closing.close();
+        removal.join();
+        try (Hdf5File reopened = Hdf5File.open(path)) {
+            assertThat(reopened.dataset("t").column("n").readLongs())
+                    .isEqualTo(LongStream.range(1, 400_000).toArray());
+        }
+    }
+
+    private static MemorySegment firstChunk(Table<?> table) {
+        return table.dataset()
+                .readChunk(new long[1], Arena.ofAuto())
+                .orElseThrow()
+                .bytes();
     }
 
     @Test

@@ -20,9 +20,11 @@ import dev.h5slab.type.Datatype;
 import dev.h5slab.view.View;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
+import java.util.ConcurrentModificationException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * One pass over a range of a table's rows, in which helpers fill the batches that follow the one in use. A batch is
@@ -45,11 +47,13 @@ public final class BatchPass<B> implements Iterator<B>, AutoCloseable {
     private final BatchBounds bounds;
     private final ReadAhead<B> ahead;
     private final List<Buffer> buffers = new ArrayList<>();
+    private final long shrinks;
     private long handedOut;
 
     BatchPass(Dataset dataset, Slice range, long rowBytes, Function<BatchPass<B>, B> newBatch, Filler<B> filler) {
         this.dataset = dataset;
         this.stored = DatasetAccess.of(dataset);
+        this.shrinks = stored.shrinks();
         DatasetInfo info = stored.info();
         this.bounds = BatchBounds.ofChunks(range.within(info.shape().length(0)), info.chunk()[0], rowBytes);
         var scheduler = Scheduler.of(dataset.options());
@@ -94,6 +98,25 @@ public final class BatchPass<B> implements Iterator<B>, AutoCloseable {
 
     void read(Slice rows, Elements target) {
         Transfers.readElements(stored, Selection.of(rows), target, dataset.options(), context);
+    }
+
+    /** Runs reads that must find each row where it was when the pass began. */
+    <T> T readUnmoved(Supplier<T> reads) {
+        try {
+            T result = reads.get();
+            checkUnmoved();
+            return result;
+        } catch (IndexOutOfBoundsException outside) {
+            checkUnmoved();
+            throw outside;
+        }
+    }
+
+    private void checkUnmoved() {
+        if (stored.shrinks() != shrinks) {
+            throw new ConcurrentModificationException(
+                    "Rows of " + dataset.path() + " were removed during the query; run it again");
+        }
     }
 
     @Override

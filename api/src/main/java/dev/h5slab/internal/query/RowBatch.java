@@ -3,6 +3,7 @@ package dev.h5slab.internal.query;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.internal.value.Elements;
+import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import dev.h5slab.type.Datatype;
@@ -13,6 +14,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Consecutive rows of a search and which of them match. It is filled again for each batch, by one thread at a time. */
@@ -34,10 +36,17 @@ public final class RowBatch {
         range = rows;
         converted.clear();
         texts.clear();
-        if (capacity != null) {
-            pass.read(rows, rows());
-        }
-        matches = filter.matches(this);
+        matches = pass.readUnmoved(() -> {
+            if (capacity != null) {
+                pass.read(rows, rows());
+            }
+            return filter.matches(this);
+        });
+    }
+
+    /** Reads the rows that match once more. */
+    public <T> T readMatches(Function<Selection, T> reader) {
+        return pass.readUnmoved(() -> reader.apply(Selection.indexes(indexes())));
     }
 
     int size() {

@@ -18,6 +18,7 @@ import dev.h5slab.storage.TransferOptions;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.view.View;
 import java.lang.foreign.MemorySegment;
+import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.locks.Lock;
@@ -85,7 +86,7 @@ public final class RowRemoval {
             Selection rows;
             try {
                 rows = finder.get();
-            } catch (IndexOutOfBoundsException outside) {
+            } catch (IndexOutOfBoundsException | ConcurrentModificationException outside) {
                 if (shrinks == dataset.shrinks()) {
                     throw outside;
                 }
