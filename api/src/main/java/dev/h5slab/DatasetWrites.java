@@ -14,7 +14,7 @@ final class DatasetWrites {
 
     /** Takes the data's own type if none is given. */
     static Dataset write(Group group, String path, Object data, @Nullable Datatype type, Storage storage) {
-        JavaData given = JavaData.of(data, Reference.WRAPPER::typeOf);
+        JavaData given = JavaData.of(data, type, Reference.WRAPPER::typeOf);
         Dataset dataset = group.createDataset(path, type == null ? given.type() : type, given.shape(), storage);
         deletingIfItFails(group, path, () -> {
             View view = given.view();
@@ -47,10 +47,10 @@ final class DatasetWrites {
         return dataset;
     }
 
-    private static void deletingIfItFails(Group group, String path, Runnable step) {
+    static void deletingIfItFails(Group group, String path, Runnable step) {
         try {
             step.run();
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             try {
                 group.delete(path);
             } catch (RuntimeException unusable) {

@@ -145,6 +145,8 @@ public sealed class Group extends Node permits Hdf5File {
 
     /**
      * Creates a dataset as {@link #write(String, Object, Storage)} does, but of this type, which every value must fit.
+     * Each level of an array or a list is an axis, and its leaves may be any other {@linkplain
+     * Dataset#writeValues(Selection, List) Java values}.
      */
     public final Dataset write(String path, Object data, Datatype type, Storage storage) {
         return DatasetWrites.write(this, path, data, requireNonNull(type), storage);
@@ -152,7 +154,8 @@ public sealed class Group extends Node permits Hdf5File {
 
     /**
      * Creates a dataset as {@link #write(String, Object, Storage)} does, in place of any at the path. If writing fails,
-     * the old one stays. Its attributes go with it, and other hard links and references keep leading to it.
+     * the old one stays. The old link is removed as {@link #delete} does it, so attributes and references do not pass
+     * to the new dataset, and the target of a soft link stays.
      *
      * @throws Hdf5Exception if something other than a dataset is there
      */

@@ -6,6 +6,7 @@ import dev.h5slab.internal.convention.ColumnsAttribute;
 import dev.h5slab.internal.convention.Conventions;
 import dev.h5slab.internal.logical.TimeScale;
 import dev.h5slab.space.Shape;
+import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.LogicalType;
 import java.time.Duration;
@@ -100,7 +101,8 @@ final class LogicalTypes {
         }
         var decoded = new ArrayList<@Nullable Object>();
         contents.readValues().forEach(value -> decoded.add(type.decode(value)));
-        List<@Nullable Object> flat = kind.isAssignableFrom(List.class) ? decoded : Reads.flat(decoded);
+        List<@Nullable Object> flat =
+                kind.isAssignableFrom(List.class) ? decoded : flat(type, decoded, new ArrayList<>());
         var values = new ArrayList<@Nullable T>(flat.size());
         for (Object value : flat) {
             if (value != null && !converts && !kind.isInstance(value)) {
@@ -110,5 +112,25 @@ final class LogicalTypes {
             values.add(kind.cast(value != null && converts ? TimeScale.as(kind, value) : value));
         }
         return Collections.unmodifiableList(values);
+    }
+
+    /** A missing array gives a null for each of its elements, so that the later ones keep their places. */
+    private static List<@Nullable Object> flat(
+            LogicalType type, List<? extends @Nullable Object> values, List<@Nullable Object> flat) {
+        LogicalType present = type.kind() == LogicalType.Kind.NULLABLE ? type.element() : type;
+        for (Object value : values) {
+            if (value instanceof List<?> items) {
+                flat(present.element(), items, flat);
+            } else if (present.kind() == LogicalType.Kind.LIST && present.stored() instanceof ArrayType array) {
+                flat(
+                        present.element(),
+                        Collections.<@Nullable Object>nCopies(
+                                (int) array.shape().elementCount(), null),
+                        flat);
+            } else {
+                flat.add(value);
+            }
+        }
+        return flat;
     }
 }

@@ -188,7 +188,7 @@ final class Reads {
     }
 
     /** Returns Java values with the elements of any lists among them in their places. */
-    static List<@Nullable Object> flat(List<? extends @Nullable Object> values) {
+    private static List<@Nullable Object> flat(List<? extends @Nullable Object> values) {
         var flat = new ArrayList<@Nullable Object>(values.size());
         for (Object value : values) {
             if (value instanceof List<?> items) {

@@ -12,12 +12,17 @@ import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import dev.h5slab.storage.Storage;
+import dev.h5slab.table.Table;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
+import dev.h5slab.type.Length;
 import dev.h5slab.view.View;
 import java.lang.foreign.Arena;
+import java.math.BigInteger;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -62,6 +67,32 @@ class JavaArraysTest {
         assertThatIllegalArgumentException().isThrownBy(() -> pixels.readBits(int[].class));
         assertFails(Kind.CONVERSION, () -> file.write("bad", new int[] {-1}, bigEndian, Storage.contiguous()));
         assertThat(file.names()).containsExactly("pixels");
+    }
+
+    @Test
+    void dataNeedNotTellItsTypeIfOneIsChosen() {
+        Storage plain = Storage.contiguous();
+        BigInteger largest = BigInteger.TWO.pow(64).subtract(BigInteger.ONE);
+        assertThat(file.write("mixed", List.of(1, 2.0, largest), Datatype.UINT64, plain)
+                        .readValues())
+                .containsExactly(BigInteger.ONE, BigInteger.TWO, largest);
+        assertThat(file.write("none", List.of(), Datatype.UINT8, plain).shape()).isEqualTo(Shape.of(0));
+        Datatype pair = Datatype.compound().add("a", Datatype.INT8);
+        assertThat(file.write("maps", List.of(Map.of("a", 7)), pair, plain)
+                        .column("a")
+                        .readInts())
+                .containsExactly(7);
+    }
+
+    @Test
+    void aMissingArrayKeepsItsPlacesAmongFlatValues() {
+        record Span(@Length(2) Optional<long[]> ends) {}
+        List<Span> spans = List.of(new Span(Optional.empty()), new Span(Optional.of(new long[] {1, 2})));
+        assertThat(Table.write(file, "spans", Span.class, spans)
+                        .dataset()
+                        .column("ends")
+                        .readAs(Long.class))
+                .containsExactly(null, null, 1L, 2L);
     }
 
     @Test

@@ -331,4 +331,21 @@ class VirtualDatasetsTest {
             assertFails(Kind.CORRUPT, data::shape).hasMessageContaining("circle");
         }
     }
+
+    @Test
+    void pointsOfTextKeepTheirPlacesWhenASourceHasAFillValueAndAnotherRank() {
+        try (Hdf5File file = create("ranks.h5")) {
+            Storage filled = Storage.chunked().withFill("-");
+            Dataset list = file.write("list", new String[] {"a", "b", "c", "d"}, filled);
+            Dataset higher = file.stack("higher", 1, List.of(list));
+            assertThat(higher.select(Selection.points(new long[] {3, 0}, new long[] {1, 0}))
+                            .readStrings())
+                    .containsExactly("d", "b");
+
+            file.write("matrix", new String[][] {{"a", "b"}, {"c", "d"}}, filled);
+            Storage flat = Storage.virtual(List.of(new VirtualSource(".", "/matrix", ALL, ALL)));
+            Dataset lower = file.createDataset("lower", Datatype.STRING, Shape.of(4), flat);
+            assertThat(lower.select(Selection.indexes(3, 0, 2)).readStrings()).containsExactly("d", "a", "c");
+        }
+    }
 }

@@ -47,6 +47,12 @@ public record JavaData(Datatype type, Shape shape, @Nullable View view, List<?> 
 
     /** Describes a value. {@code references} gives the type of a leaf that is a reference, and null for any other. */
     public static JavaData of(Object value, Function<Object, @Nullable ReferenceType> references) {
+        return of(value, null, references);
+    }
+
+    /** Describes a value that is to be stored as a type, if one is given. Its leaves then need not tell one. */
+    public static JavaData of(
+            Object value, @Nullable Datatype stored, Function<Object, @Nullable ReferenceType> references) {
         if (requireNonNull(value, "HDF5 cannot store null") instanceof View view) {
             return new JavaData(view.type().packed(), view.shape(), view, List.of());
         }
@@ -59,7 +65,9 @@ public record JavaData(Datatype type, Shape shape, @Nullable View view, List<?> 
         var leaves = new ArrayList<@Nullable Object>();
         collect(value, lengths, 0, primitive ? lengths.length - 1 : lengths.length, leaves);
         Shape shape = Shape.of(lengths);
-        Datatype type = TYPES.containsKey(innermost) ? TYPES.get(innermost) : commonType(leaves, references);
+        Datatype type = TYPES.containsKey(innermost)
+                ? TYPES.get(innermost)
+                : stored != null ? stored : commonType(leaves, references);
         return primitive
                 ? new JavaData(
                         type, shape, View.of(join(leaves, shape.elementCount() * type.size()), type, shape), List.of())
