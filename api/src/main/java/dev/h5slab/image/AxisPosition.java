@@ -2,6 +2,7 @@ package dev.h5slab.image;
 
 import dev.h5slab.image.Sampler.Addressing;
 import dev.h5slab.image.Sampler.Filtering;
+import dev.h5slab.space.Shape;
 
 /** Turns one coordinate into the one or two pixel indexes that a sampler uses, by OpenCL's formulae, in float. */
 final class AxisPosition {
@@ -10,6 +11,8 @@ final class AxisPosition {
 
     /** Past any image, and small enough to add to as a long. */
     private static final float FAR = 0x1p62f;
+
+    private static final long EXACT_IN_FLOAT = 1 << 24;
 
     private final String name;
     private final long length;
@@ -20,11 +23,22 @@ final class AxisPosition {
     private long second;
     private float secondWeight;
 
-    AxisPosition(String name, long length, Sampler sampler, boolean layers) {
+    private AxisPosition(String name, long length, Sampler sampler, boolean layers) {
         this.name = name;
         this.length = length;
         this.sampler = sampler;
         this.layers = layers;
+    }
+
+    /** Returns one for each of x, y and z. An axis that the image lacks counts as one layer. */
+    static AxisPosition[] of(ImageKind kind, Shape shape, Sampler sampler) {
+        long[] lengths = BlockShape.xFirst(shape);
+        AxisPosition[] axes = new AxisPosition[3];
+        for (int k = 0; k < axes.length; k++) {
+            boolean layers = k >= kind.dimensionCount();
+            axes[k] = new AxisPosition(layers ? "layer" : "xyz".substring(k, k + 1), lengths[k], sampler, layers);
+        }
+        return axes;
     }
 
     long index(int tap) {
@@ -61,6 +75,46 @@ final class AxisPosition {
             boolean alone = secondWeight == 0 && sampler.addressing() == Addressing.NONE;
             first = address(below);
             second = alone ? first : address(below + 1);
+        }
+    }
+
+    /**
+     * Notes the indexes and weights of both sides for many coordinates, as {@link #move(float)} finds them. Returns
+     * whether any lies on the border.
+     */
+    boolean moveAll(float[] coordinates, int count, long[][] indexes, float[][] weights) {
+        long[] firsts = indexes[0];
+        long[] seconds = indexes[1];
+        float[] secondWeights = weights[1];
+        boolean linear = sampler.filtering() == Filtering.LINEAR;
+        float centre = linear ? 0.5f : 0;
+        float scale = sampler.normalized() ? (float) length : 1;
+        // Short of the last pixel, no addressing mode has a say, and rounding down is a cast.
+        float inner = layers ? 0 : (float) Math.min(length - 1, EXACT_IN_FLOAT);
+        long signs = 0;
+        for (int i = 0; i < count; i++) {
+            float fromCentre = coordinates[i] * scale - centre;
+            if (fromCentre > 0 && fromCentre < inner) {
+                int below = (int) fromCentre;
+                float weight = linear ? fromCentre - below : 0;
+                firsts[i] = below;
+                seconds[i] = weight == 0 && sampler.addressing() == Addressing.NONE ? below : below + 1;
+                secondWeights[i] = weight;
+            } else {
+                move(coordinates[i]);
+                firsts[i] = first;
+                seconds[i] = second;
+                secondWeights[i] = secondWeight;
+                signs |= first | second;
+            }
+        }
+        complement(secondWeights, weights[0], count);
+        return signs < 0;
+    }
+
+    private static void complement(float[] weights, float[] rest, int count) {
+        for (int i = 0; i < count; i++) {
+            rest[i] = 1 - weights[i];
         }
     }
 

@@ -8,7 +8,6 @@ import java.lang.foreign.SegmentAllocator;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The most recently used blocks of a stored image. Finding a block that is held allocates nothing. */
@@ -29,8 +28,8 @@ final class Blocks implements PixelStore {
 
     private final long[] size;
 
-    private final LinkedHashMap<Key, Block> held = new LinkedHashMap<>(16, 0.75f, true);
-    private final Key probe = new Key();
+    private final LinkedHashMap<BlockKey, Block> held = new LinkedHashMap<>(16, 0.75f, true);
+    private final BlockKey probe = new BlockKey();
     private @Nullable Block current;
 
     /** Memory whose load failed, kept so that failures do not use up the allocator. */
@@ -38,16 +37,18 @@ final class Blocks implements PixelStore {
 
     private long loadCount;
 
-    Blocks(StoredImage source, Optional<Shape> chunk, long maxBytes, SegmentAllocator allocator) {
+    Blocks(StoredImage source, long maxBytes, SegmentAllocator allocator) {
         this.source = source;
         this.allocator = allocator;
         rank = source.kind().rank();
-        extent = xFirst(source.shape());
-        size = chunk.map(Blocks::xFirst).orElse(new long[] {1, 1, 1});
-        Arrays.setAll(size, k -> Math.min(size[k], extent[k]));
-        if (chunk.isEmpty()) {
+        extent = BlockShape.xFirst(source.shape());
+        size = BlockShape.ofChunk(source);
+        if (source.chunkShape().isEmpty()) {
             // Sixteen blocks or more leave room for the eight that one linear sample can touch.
-            grow(Math.min(PLAIN_BLOCK_BYTES, maxBytes / 16));
+            BlockShape.grow(
+                    size,
+                    extent,
+                    Math.min(PLAIN_BLOCK_BYTES, maxBytes / 16) / source.format().pixelSize());
         }
         if (maxBytes < blockBytes()) {
             throw new IllegalArgumentException(
@@ -56,22 +57,8 @@ final class Blocks implements PixelStore {
         capacity = Math.min(MAX_BLOCKS, maxBytes / blockBytes());
     }
 
-    private static long[] xFirst(Shape shape) {
-        long[] lengths = {1, 1, 1};
-        for (int k = 0; k < shape.rank(); k++) {
-            lengths[k] = shape.length(shape.rank() - 1 - k);
-        }
-        return lengths;
-    }
-
     private long blockBytes() {
         return Math.multiplyExact(size[0] * size[1] * size[2], source.format().pixelSize());
-    }
-
-    private void grow(long limit) {
-        for (int k = 0; 2 * blockBytes() <= limit && !Arrays.equals(size, extent); k = (k + 1) % 3) {
-            size[k] = Math.min(2 * size[k], extent[k]);
-        }
     }
 
     long loadCount() {
@@ -81,7 +68,7 @@ final class Blocks implements PixelStore {
     @Override
     public void load(long x, long y, long z, int[] elements) {
         Block block = find(x, y, z);
-        block.pixels.load(x - block.x, y - block.y, z - block.z, elements);
+        block.pixels.load(x - block.key.x, y - block.key.y, z - block.key.z, elements);
     }
 
     @Override
@@ -91,20 +78,15 @@ final class Blocks implements PixelStore {
 
     private Block find(long x, long y, long z) {
         Block block = current;
-        if (block != null && within(x - block.x, 0) && within(y - block.y, 1) && within(z - block.z, 2)) {
+        if (block != null && block.key.holds(x, y, z, size)) {
             return block;
         }
-        probe.set(x - x % size[0], y - y % size[1], z - z % size[2]);
-        block = held.get(probe);
+        block = held.get(probe.moveTo(x, y, z, size));
         if (block == null) {
             block = fetch(probe.x, probe.y, probe.z);
         }
         current = block;
         return block;
-    }
-
-    private boolean within(long offset, int axis) {
-        return offset >= 0 && offset < size[axis];
     }
 
     private Block fetch(long... origin) {
@@ -121,8 +103,8 @@ final class Blocks implements PixelStore {
         source.read(Selection.of(stored), memory.slice(used));
         spare = null;
         loadCount++;
-        var block = new Block(origin[0], origin[1], origin[2], memory, memory.pixels());
-        held.put(new Key().set(block.x, block.y, block.z), block);
+        var block = new Block(new BlockKey().moveTo(origin[0], origin[1], origin[2], size), memory, memory.pixels());
+        held.put(block.key, block);
         return block;
     }
 
@@ -137,7 +119,14 @@ final class Blocks implements PixelStore {
 
     /** Copies a region block by block, so that each is visited once however small the cache. */
     void copy(List<Slice> region, Image target) {
-        copy(region, withRank(target, region), new Slice[rank], new Slice[rank], new long[3], 0);
+        copy(
+                region,
+                target.withLengths(region.stream().mapToLong(Slice::count).toArray())
+                        .view(),
+                new Slice[rank],
+                new Slice[rank],
+                new long[3],
+                0);
     }
 
     private void copy(List<Slice> region, View target, Slice[] from, Slice[] to, long[] corner, int axis) {
@@ -149,59 +138,15 @@ final class Blocks implements PixelStore {
         int k = rank - 1 - axis;
         long done = 0;
         while (done < slice.count()) {
-            corner[k] = slice.start() + done * slice.stride();
-            long offset = corner[k] % size[k];
-            long count = Math.min(slice.count() - done, Math.ceilDiv(size[k] - offset, slice.stride()));
-            from[axis] = Slice.of(offset, slice.stride(), count, 1);
+            Slice part = BlockShape.within(slice, done, size[k]);
+            long count = part.count();
+            corner[k] = part.start();
+            from[axis] = Slice.of(corner[k] % size[k], slice.stride(), count, 1);
             to[axis] = Slice.range(done, done + count);
             copy(region, target, from, to, corner, axis + 1);
             done += count;
         }
     }
 
-    /** The target's memory with the region's axes, which differ from its own only by axes of length 1. */
-    private View withRank(Image target, List<Slice> region) {
-        View view = target.view();
-        long[] given = view.byteStrides();
-        int elements = target.format().elementCount();
-        long[] lengths = new long[elements > 1 ? rank + 1 : rank];
-        long[] strides = new long[lengths.length];
-        int next = 0;
-        for (int axis = 0; axis < lengths.length; axis++) {
-            lengths[axis] = axis < rank ? region.get(axis).count() : elements;
-            if (lengths[axis] > 1) {
-                while (view.shape().length(next) == 1) {
-                    next++;
-                }
-                strides[axis] = given[next++];
-            }
-        }
-        return View.of(view.segment(), view.origin(), view.type(), Shape.of(lengths), strides);
-    }
-
-    private record Block(long x, long y, long z, Image memory, PixelStore pixels) {}
-
-    /** A block's first pixel. Mutable, so that a look-up needs no new object. */
-    private static final class Key {
-        private long x;
-        private long y;
-        private long z;
-
-        Key set(long newX, long newY, long newZ) {
-            x = newX;
-            y = newY;
-            z = newZ;
-            return this;
-        }
-
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Key key && x == key.x && y == key.y && z == key.z;
-        }
-
-        @Override
-        public int hashCode() {
-            return Long.hashCode(((z * 1_000_003 + y) * 1_000_003 + x) * 0x9E3779B97F4A7C15L);
-        }
-    }
+    private record Block(BlockKey key, Image memory, PixelStore pixels) {}
 }

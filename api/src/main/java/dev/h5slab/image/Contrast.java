@@ -12,12 +12,17 @@ final class Contrast {
     private static final int SAMPLE_SIZE = 1 << 16;
 
     private final Image image;
-    private final PixelCursor cursor;
+    private final PixelRows rows;
+    private final PixelRows.Values values;
     private final ChannelOrder order;
     private final int colourCount;
-    private final float[] floats = new float[4];
-    private final long[] integers = new long[4];
-    private final double[] rgba = new double[4];
+
+    /** Red, green, blue and alpha of a run. */
+    private final double[][] rgba = new double[4][PixelRows.LENGTH];
+
+    private final double[] sample = new double[SAMPLE_SIZE];
+    private final SplittableRandom random = new SplittableRandom(0);
+    private long seen;
     private double low = Double.POSITIVE_INFINITY;
     private double high = Double.NEGATIVE_INFINITY;
 
@@ -29,7 +34,8 @@ final class Contrast {
                 source.view(),
                 source.kind(),
                 new PixelFormat(order, source.format().type()));
-        cursor = image.cursor();
+        rows = new PixelRows(image);
+        values = new PixelRows.Values(order, image.format().type().isInteger());
     }
 
     Image stretch(double black, double white, SegmentAllocator allocator) {
@@ -48,39 +54,46 @@ final class Contrast {
         PixelFormat colour = order.hasAlpha() ? PixelFormat.RGBA8 : PixelFormat.RGB8;
         Image result =
                 Image.allocate(image.kind(), colourCount == 1 ? PixelFormat.GREY8 : colour, image.shape(), allocator);
-        PixelCursor target = result.cursor();
-        double opaque = new PixelCodec(image.format()).fullScale();
-        image.forEachPixel((x, y, z) -> {
-            read(x, y, z);
+        var target = new PixelRows(result);
+        var shown = new PixelRows.Values(ChannelOrder.RGBA, false);
+        double opaque = (double) new PixelCodec(image.format()).fullScale();
+        image.forEachRun((x, y, z, count) -> {
+            read(x, y, z, count);
             for (int k = 0; k < colourCount; k++) {
-                floats[k] = order.channelOf(k) < 0 ? 0 : (float) ((rgba[k] - low) / (high - low));
+                if (order.channelOf(k) >= 0) {
+                    scale(rgba[k], low, high, shown.floats[k], count);
+                }
             }
-            floats[ChannelOrder.ALPHA] = (float) (rgba[ChannelOrder.ALPHA] / opaque);
-            target.moveInside(x, y, z).writeFloat(floats);
+            if (order.hasAlpha()) {
+                scale(rgba[ChannelOrder.ALPHA], 0, opaque, shown.floats[ChannelOrder.ALPHA], count);
+            }
+            target.write(x, y, z, count, shown);
         });
         return result;
     }
 
+    private static void scale(double[] values, double zero, double one, float[] into, int count) {
+        for (int i = 0; i < count; i++) {
+            into[i] = (float) ((values[i] - zero) / (one - zero));
+        }
+    }
+
     private void findRange() {
-        double[] sample = new double[SAMPLE_SIZE];
-        long[] seen = {0};
-        // A reservoir, because every n-th pixel could fall on a pattern in the image.
-        var random = new SplittableRandom(0);
-        image.forEachPixel((x, y, z) -> {
-            read(x, y, z);
-            for (int k = 0; k < colourCount; k++) {
-                if (order.channelOf(k) >= 0 && Double.isFinite(rgba[k])) {
-                    low = Math.min(low, rgba[k]);
-                    high = Math.max(high, rgba[k]);
-                    long slot = seen[0] < SAMPLE_SIZE ? seen[0] : random.nextLong(seen[0] + 1);
-                    if (slot < SAMPLE_SIZE) {
-                        sample[(int) slot] = rgba[k];
+        boolean[] present = new boolean[colourCount];
+        for (int k = 0; k < colourCount; k++) {
+            present[k] = order.channelOf(k) >= 0;
+        }
+        image.forEachRun((x, y, z, count) -> {
+            read(x, y, z, count);
+            for (int i = 0; i < count; i++) {
+                for (int k = 0; k < colourCount; k++) {
+                    if (present[k] && Double.isFinite(rgba[k][i])) {
+                        see(rgba[k][i]);
                     }
-                    seen[0]++;
                 }
             }
         });
-        int count = (int) Math.min(seen[0], SAMPLE_SIZE);
+        int count = (int) Math.min(seen, SAMPLE_SIZE);
         int tail = (int) (count * TAIL);
         Arrays.sort(sample, 0, count);
         // In a sparse image the tails are all there is to see.
@@ -90,15 +103,30 @@ final class Contrast {
         }
     }
 
-    private void read(long x, long y, long z) {
-        boolean integer = image.format().type().isInteger();
-        if (integer) {
-            cursor.moveInside(x, y, z).readIntegers(integers);
-        } else {
-            cursor.moveInside(x, y, z).readFloat(floats);
+    /** Keeps a reservoir, because every n-th pixel could fall on a pattern in the image. */
+    private void see(double value) {
+        if (value < low) {
+            low = value;
         }
-        for (int k = 0; k < rgba.length; k++) {
-            rgba[k] = integer ? (double) integers[k] : floats[k];
+        if (value > high) {
+            high = value;
+        }
+        long slot = seen < SAMPLE_SIZE ? seen : random.nextLong(seen + 1);
+        if (slot < SAMPLE_SIZE) {
+            sample[(int) slot] = value;
+        }
+        seen++;
+    }
+
+    private void read(long x, long y, long z, int count) {
+        rows.read(x, y, z, count, values);
+        boolean integer = image.format().type().isInteger();
+        for (int k = 0; k < (colourCount == 1 ? 1 : 4); k++) {
+            long[] integers = values.integers[values.indexOf(k)];
+            float[] floats = values.floats[values.indexOf(k)];
+            for (int i = 0; i < count; i++) {
+                rgba[k][i] = integer ? (double) integers[i] : floats[i];
+            }
         }
     }
 }

@@ -2,13 +2,19 @@ package dev.h5slab.image;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.memory.Buffer;
+import dev.h5slab.internal.memory.Segments;
+import dev.h5slab.internal.memory.Strides;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import dev.h5slab.view.View;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
@@ -156,7 +162,7 @@ public final class Image {
     }
 
     /** The length along a coordinate, layers included. */
-    private long extent(int coordinate) {
+    long extent(int coordinate) {
         return coordinate < kind.rank() ? shape.length(kind.rank() - 1 - coordinate) : 1;
     }
 
@@ -183,7 +189,7 @@ public final class Image {
         return new PixelCursor(pixels(), kind, format, shape, requireNonNull(sampler));
     }
 
-    PixelStore pixels() {
+    ViewPixels pixels() {
         return new ViewPixels(view, kind.rank());
     }
 
@@ -203,17 +209,41 @@ public final class Image {
             view.copyTo(target.view);
             return;
         }
-        PixelCursor from = cursor();
-        PixelCursor to = target.cursor();
-        float[] floats = new float[4];
-        long[] longs = new long[4];
-        forEachPixel((x, y, z) -> {
-            if (integers) {
-                to.moveInside(x, y, z).writeIntegers(from.moveInside(x, y, z).readIntegers(longs));
-            } else {
-                to.moveInside(x, y, z).writeFloat(from.moveInside(x, y, z).readFloat(floats));
-            }
+        var from = new PixelRows(this);
+        var to = new PixelRows(target);
+        var values = new PixelRows.Values(format.order(), integers);
+        forEachRun((x, y, z, count) -> {
+            from.read(x, y, z, count, values);
+            to.write(x, y, z, count, values);
         });
+    }
+
+    /**
+     * Fills a target, on all cores, with what a cursor with this sampler reads where the map puts each of its pixels.
+     * Between formats it converts as {@link #copyTo} does. The two images may overlap. After a failure, some of the
+     * target may have been written.
+     *
+     * @throws IllegalArgumentException if the map does not have this image's coordinates and the target's axes, only
+     *     one of the two has plain integer channels, or those are to be filtered
+     * @throws IndexOutOfBoundsException if a sampler without addressing needs a pixel outside this image
+     * @throws Hdf5Exception if the thread is interrupted
+     */
+    public void resample(AffineMap map, Sampler sampler, Image target) {
+        new Resampling(kind, format, shape, map, sampler, target).from(this);
+    }
+
+    /**
+     * Fills a target, on all cores, with the projection of each line of pixels along an axis. Values are those that a
+     * cursor reads, so normalised channels count up to 1. Results are rounded to the target's format, and never
+     * saturate. The two images may overlap. After a failure, some of the target may have been written.
+     *
+     * @param axis an axis of the {@link #shape}, so 0 is a volume's z
+     * @param target has this shape without that axis, but for axes of length 1. Plain integers go into plain integers
+     *     or floats, and other channels into any type but plain integers.
+     * @throws Hdf5Exception if a result does not fit the target's channel type, or the thread is interrupted
+     */
+    public void project(int axis, Projection projection, Image target) {
+        Projector.project(this, axis, projection, target);
     }
 
     /**
@@ -237,7 +267,7 @@ public final class Image {
         int[] elements = new int[4];
         forEachPixel((x, y, z) -> {
             indexes.load(x, y, z, elements);
-            long index = codec.decodeInteger(elements, 0);
+            long index = codec.decodeInteger(elements[0], 0);
             if (index < 0 || index >= size) {
                 throw new IndexOutOfBoundsException(
                         "A pixel has the index " + index + ", but the palette has " + size + " entries");
@@ -270,20 +300,93 @@ public final class Image {
         return new Contrast(this).stretch(black, white, allocator);
     }
 
+    /** Returns an image without padding in a buffer, whose earlier segments become invalid. */
+    static Image over(Buffer buffer, ImageKind kind, PixelFormat format, Shape shape) {
+        return of(buffer.resize(shape.elementCount() * format.pixelSize()), kind, format, shape, 0, 0);
+    }
+
+    /** Returns the same pixels under 1 to 3 lengths, which differ from the shape only by axes of length 1. */
+    Image withLengths(long... lengths) {
+        long[] given = view.byteStrides();
+        long[] strides = new long[lengths.length + 1];
+        int next = 0;
+        for (int axis = 0; axis < lengths.length; axis++) {
+            if (lengths[axis] > 1) {
+                while (shape.length(next) == 1) {
+                    next++;
+                }
+                strides[axis] = given[next++];
+            }
+        }
+        strides[lengths.length] = given[given.length - 1];
+        Shape elements = withChannels(Shape.of(lengths), format);
+        return of(
+                View.of(view.segment(), view.origin(), view.type(), elements, strides),
+                ImageKind.IMAGE_3D.sliced(lengths.length, true),
+                format);
+    }
+
+    /** Returns a volume whose axes are these of this one. */
+    Image transpose(int z, int y, int x) {
+        return of(format.elementCount() == 1 ? view.transpose(z, y, x) : view.transpose(z, y, x, 3), kind, format);
+    }
+
+    /** Returns this image as helpers may use it, until this thread next runs the caller's code. */
+    Image forWorkers() {
+        MemorySegment shared = Segments.forWorkers(view.segment());
+        return new Image(
+                kind, format, shape, View.of(shared, view.origin(), view.type(), view.shape(), view.byteStrides()));
+    }
+
+    void checkWritable() {
+        Segments.checkAccessible(view.segment());
+        if (view.segment().isReadOnly()) {
+            throw new IllegalArgumentException("The target's segment is read-only");
+        }
+        Strides.checkDistinct(
+                view.shape().toArray(), view.byteStrides(), view.type().size());
+    }
+
+    boolean mayOverlap(Image other) {
+        return view.segment().asOverlappingSlice(other.view.segment()).isPresent();
+    }
+
+    /** Has other memory filled, and then takes its pixels. */
+    void fillThroughCopy(Consumer<Image> filler) {
+        try (Arena arena = Arena.ofConfined()) {
+            Image apart = allocate(kind, format, shape, arena);
+            filler.accept(apart);
+            apart.copyTo(this);
+        }
+    }
+
+    interface RunAction {
+        void at(long x, long y, long z, int count);
+    }
+
+    /** Visits the pixels in row-major order, in runs that {@link PixelRows} can take. */
+    void forEachRun(RunAction action) {
+        long width = extent(0);
+        for (long z = 0; z < extent(2); z++) {
+            for (long y = 0; y < extent(1); y++) {
+                for (long x = 0; x < width; x += PixelRows.LENGTH) {
+                    action.at(x, y, z, (int) Math.min(PixelRows.LENGTH, width - x));
+                }
+            }
+        }
+    }
+
     interface PixelAction {
         void at(long x, long y, long z);
     }
 
     /** Visits the pixels in row-major order. */
     void forEachPixel(PixelAction action) {
-        long width = extent(0);
-        for (long z = 0; z < extent(2); z++) {
-            for (long y = 0; y < extent(1); y++) {
-                for (long x = 0; x < width; x++) {
-                    action.at(x, y, z);
-                }
+        forEachRun((x, y, z, count) -> {
+            for (int i = 0; i < count; i++) {
+                action.at(x + i, y, z);
             }
-        }
+        });
     }
 
     @Override

@@ -3,11 +3,7 @@ package dev.h5slab.image;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.space.Selection;
-import dev.h5slab.space.Shape;
-import dev.h5slab.space.Slice;
 import java.lang.foreign.SegmentAllocator;
-import java.util.List;
-import java.util.Optional;
 
 /**
  * Reads a stored image through a bounded set of decoded blocks, dropping the least recently used. A block is a chunk,
@@ -20,9 +16,9 @@ public final class ImageCache {
     private final StoredImage image;
     private final Blocks blocks;
 
-    ImageCache(StoredImage image, Optional<Shape> chunk, long maxBytes, SegmentAllocator allocator) {
+    ImageCache(StoredImage image, long maxBytes, SegmentAllocator allocator) {
         this.image = image;
-        this.blocks = new Blocks(image, chunk, maxBytes, allocator);
+        this.blocks = new Blocks(image, maxBytes, allocator);
     }
 
     /** Returns a cursor without a sampler. */
@@ -41,11 +37,7 @@ public final class ImageCache {
      * @throws IllegalArgumentException also if a slice has blocks
      */
     public void read(Selection region, Image target) {
-        List<Slice> slices = image.slicesFor(region, target);
-        if (slices.stream().anyMatch(slice -> slice.block() != 1)) {
-            throw new IllegalArgumentException("A cache cannot read the slices with blocks in " + region);
-        }
-        blocks.copy(slices, target);
+        blocks.copy(StoredImage.withoutBlocks(image.slicesFor(region, target)), target);
     }
 
     /** Returns how many blocks have been read from the file, which tells whether the cache is large enough. */

@@ -1,7 +1,6 @@
 package dev.h5slab.image;
 
-import java.util.Arrays;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Converts between the stored elements of a pixel and the values of its channels, by OpenCL's rules. */
 final class PixelCodec {
@@ -10,15 +9,15 @@ final class PixelCodec {
     private final ChannelType type;
     private final int channelCount;
     private final int padding;
-    private final int[] channelOfComponent;
-    private final int[] componentOfChannel;
+    private final int[] channelOfComponent = new int[4];
+    private final int[] componentOfChannel = new int[4];
     private final boolean srgb;
     private final boolean packed;
 
     /** For each channel of a packed type, its lowest bit and its greatest value. */
-    private final int[] shifts;
+    private final int[] shifts = new int[4];
 
-    private final int[] masks;
+    private final int[] masks = new int[4];
 
     /** The range of an integer element. */
     private final long min;
@@ -30,9 +29,6 @@ final class PixelCodec {
         type = format.type();
         channelCount = order.channelCount();
         padding = order.paddingChannel();
-        channelOfComponent = IntStream.range(0, 4).map(order::channelOf).toArray();
-        componentOfChannel =
-                IntStream.range(0, channelCount).map(order::componentOf).toArray();
         srgb = order.isSrgb();
         packed = type.isPacked();
         int[] widths = switch (type) {
@@ -42,10 +38,12 @@ final class PixelCodec {
             case UNORM_INT_101010_2 -> new int[] {10, 10, 10, 2};
             default -> new int[4];
         };
-        shifts = IntStream.range(0, 4)
-                .map(k -> Arrays.stream(widths, k + 1, 4).sum())
-                .toArray();
-        masks = Arrays.stream(widths).map(width -> (1 << width) - 1).toArray();
+        for (int k = 3; k >= 0; k--) {
+            channelOfComponent[k] = order.channelOf(k);
+            componentOfChannel[k] = k < channelCount ? order.componentOf(k) : 0;
+            shifts[k] = k == 3 ? 0 : shifts[k + 1] + widths[k + 1];
+            masks[k] = (1 << widths[k]) - 1;
+        }
         long values = 1L << (Byte.SIZE * type.datatype().size());
         boolean signed = type.isSignedInteger() || type == ChannelType.SNORM_INT8 || type == ChannelType.SNORM_INT16;
         min = signed ? -values / 2 : 0;
@@ -66,59 +64,152 @@ final class PixelCodec {
         return type.isInteger() ? max : 1;
     }
 
-    float decodeFloat(int[] elements, int channel) {
+    boolean isInteger() {
+        return type.isInteger();
+    }
+
+    /** Which of red, green, blue and alpha a write puts in a channel. */
+    int componentOf(int channel) {
+        return componentOfChannel[channel];
+    }
+
+    /** The element of a pixel that holds a channel. */
+    int elementOf(int channel) {
+        return packed ? 0 : channel;
+    }
+
+    /** A channel that reads as {@code max(min, (element >> shift) & mask) / scale}. */
+    record IntegerField(int shift, long mask, long min, double scale) {}
+
+    /** Returns null if the channel's values are not in proportion to an integer. */
+    @Nullable
+    IntegerField integerField(int channel) {
+        if (type == ChannelType.FLOAT || type == ChannelType.HALF_FLOAT || srgb) {
+            return null;
+        }
+        if (packed) {
+            return new IntegerField(shifts[channel], masks[channel], 0, masks[channel]);
+        }
+        long mask = min < 0 ? -1 : max;
+        return isInteger()
+                ? new IntegerField(0, mask, min, 1)
+                : new IntegerField(0, mask, Math.max(min, -max), (double) max);
+    }
+
+    /** Tells whether a write only rounds a value, and does not saturate it or take NaN for 0. */
+    boolean holds(double value) {
+        if (type == ChannelType.FLOAT) {
+            return !Double.isFinite(value) || Float.isFinite((float) value);
+        }
+        if (type == ChannelType.HALF_FLOAT) {
+            return !Double.isFinite(value) || Float.isFinite(Float.float16ToFloat(Float.floatToFloat16((float) value)));
+        }
+        return isInteger()
+                ? Math.rint(value) >= min && Math.rint(value) <= max
+                : (float) value >= Long.signum(min) && (float) value <= 1;
+    }
+
+    float decodeFloat(int element, int channel) {
         if (channel == padding) {
             return 1;
         }
         if (packed) {
-            return ((elements[0] >>> shifts[channel]) & masks[channel]) / (float) masks[channel];
+            return ((element >>> shifts[channel]) & masks[channel]) / (float) masks[channel];
         }
-        int bits = elements[channel];
         if (srgb && channel != ChannelOrder.ALPHA) {
-            return FROM_SRGB[bits & 0xFF];
+            return FROM_SRGB[element & 0xFF];
         }
         return switch (type) {
-            case FLOAT -> Float.intBitsToFloat(bits);
-            case HALF_FLOAT -> Float.float16ToFloat((short) bits);
-            case SNORM_INT8, SNORM_INT16 -> Math.max(-1, bits / (float) max);
-            default -> (bits & (int) max) / (float) max;
+            case FLOAT -> Float.intBitsToFloat(element);
+            case HALF_FLOAT -> Float.float16ToFloat((short) element);
+            case SNORM_INT8, SNORM_INT16 -> Math.max(-1, element / (float) max);
+            default -> (element & (int) max) / (float) max;
         };
     }
 
-    long decodeInteger(int[] elements, int channel) {
-        if (channel == padding) {
-            return 1;
-        }
-        return min < 0 ? elements[channel] : elements[channel] & max;
-    }
-
-    void encodeFloats(float[] rgba, int[] elements) {
-        elements[0] = 0;
-        for (int channel = 0; channel < channelCount; channel++) {
-            float value = channel == padding ? 0 : rgba[componentOfChannel[channel]];
-            if (packed) {
-                elements[0] |= quantize(value, 0, masks[channel]) << shifts[channel];
-            } else if (srgb && channel != ChannelOrder.ALPHA) {
-                elements[channel] = toSrgb(value);
-            } else {
-                elements[channel] = switch (type) {
-                    case FLOAT -> Float.floatToRawIntBits(value);
-                    case HALF_FLOAT -> Float.floatToFloat16(value);
-                    default -> quantize(value, min, max);
-                };
+    /** Decodes one channel of many pixels. The common types have loops that the compiler can vectorise. */
+    void decodeFloats(int[] elements, int channel, float[] values, int count) {
+        if (isUnorm(channel)) {
+            fromUnorm(elements, (int) max, values, count);
+        } else if (type == ChannelType.FLOAT && channel != padding) {
+            for (int i = 0; i < count; i++) {
+                values[i] = Float.intBitsToFloat(elements[i]);
+            }
+        } else {
+            for (int i = 0; i < count; i++) {
+                values[i] = decodeFloat(elements[i], channel);
             }
         }
     }
 
-    void encodeIntegers(long[] rgba, int[] elements) {
-        for (int channel = 0; channel < channelCount; channel++) {
-            elements[channel] = channel == padding ? 0 : (int) Math.clamp(rgba[componentOfChannel[channel]], min, max);
+    private boolean isUnorm(int channel) {
+        return (type == ChannelType.UNORM_INT8 || type == ChannelType.UNORM_INT16) && !srgb && channel != padding;
+    }
+
+    private static void fromUnorm(int[] elements, int max, float[] values, int count) {
+        for (int i = 0; i < count; i++) {
+            values[i] = (elements[i] & max) / (float) max;
+        }
+    }
+
+    long decodeInteger(int element, int channel) {
+        if (channel == padding) {
+            return 1;
+        }
+        return min < 0 ? element : element & max;
+    }
+
+    void decodeIntegers(int[] elements, int channel, long[] values, int count) {
+        for (int i = 0; i < count; i++) {
+            values[i] = decodeInteger(elements[i], channel);
+        }
+    }
+
+    /** Returns a channel's element. A packed channel after the first joins those in {@code before}. */
+    int encodeFloat(float given, int channel, int before) {
+        float value = channel == padding ? 0 : given;
+        if (packed) {
+            return (channel == 0 ? 0 : before) | (quantize(value, 0, masks[channel]) << shifts[channel]);
+        }
+        if (srgb && channel != ChannelOrder.ALPHA) {
+            return toSrgb(value);
+        }
+        return switch (type) {
+            case FLOAT -> Float.floatToRawIntBits(value);
+            case HALF_FLOAT -> Float.floatToFloat16(value);
+            default -> quantize(value, (int) min, (int) max);
+        };
+    }
+
+    void encodeFloats(float[] values, int channel, int[] elements, int count) {
+        if (isUnorm(channel)) {
+            for (int i = 0; i < count; i++) {
+                elements[i] = quantize(values[i], 0, (int) max);
+            }
+        } else if (type == ChannelType.FLOAT && channel != padding) {
+            for (int i = 0; i < count; i++) {
+                elements[i] = Float.floatToRawIntBits(values[i]);
+            }
+        } else {
+            for (int i = 0; i < count; i++) {
+                elements[i] = encodeFloat(values[i], channel, elements[i]);
+            }
+        }
+    }
+
+    int encodeInteger(long value, int channel) {
+        return channel == padding ? 0 : (int) Math.clamp(value, min, max);
+    }
+
+    void encodeIntegers(long[] values, int channel, int[] elements, int count) {
+        for (int i = 0; i < count; i++) {
+            elements[i] = encodeInteger(values[i], channel);
         }
     }
 
     /** Rounds half to even and saturates. The cast makes NaN 0. */
-    static int quantize(float value, long min, long max) {
-        return (int) Math.clamp((long) Math.rint(value * (float) max), min, max);
+    static int quantize(float value, int min, int max) {
+        return Math.min(max, Math.max(min, (int) Math.rint(value * (float) max)));
     }
 
     private static int toSrgb(float linear) {

@@ -35,7 +35,7 @@ public final class PixelCursor {
     private final ChannelType type;
     private final PixelCodec codec;
     private final @Nullable Sampler sampler;
-    private final AxisPosition[] axes = new AxisPosition[3];
+    private final AxisPosition[] axes;
 
     /** The number of pixels that a read blends; bit k of a tap's number picks its side on axis k. */
     private final int taps;
@@ -52,18 +52,10 @@ public final class PixelCursor {
         this.type = format.type();
         this.codec = new PixelCodec(format);
         this.sampler = sampler;
-        boolean linear = sampler != null && sampler.filtering() == Filtering.LINEAR;
-        if (linear && type.isInteger()) {
-            throw new IllegalArgumentException(
-                    "Linear filtering needs a normalised or float channel type, but the image has " + type);
-        }
-        taps = linear ? 1 << kind.dimensionCount() : 1;
-        for (int k = 0; k < axes.length; k++) {
-            boolean layers = k >= kind.dimensionCount();
-            long length = k < kind.rank() ? shape.length(kind.rank() - 1 - k) : 1;
-            String name = layers ? "layer" : "xyz".substring(k, k + 1);
-            axes[k] = new AxisPosition(name, length, sampler == null ? EXACT : sampler, layers);
-        }
+        Sampler used = sampler == null ? EXACT : sampler;
+        used.checkFilters(type);
+        taps = used.tapCount(kind);
+        axes = AxisPosition.of(kind, shape, used);
     }
 
     /** Returns this cursor, moved to a pixel of a 1-D image. */
@@ -147,7 +139,7 @@ public final class PixelCursor {
         if (taps == 1) {
             boolean inside = load(0);
             for (int channel = 0; channel < codec.channelCount(); channel++) {
-                channels[channel] = inside ? codec.decodeFloat(elements, channel) : 0;
+                channels[channel] = inside ? decode(channel) : 0;
             }
         } else {
             blend();
@@ -159,6 +151,10 @@ public final class PixelCursor {
         return rgba;
     }
 
+    private float decode(int channel) {
+        return codec.decodeFloat(elements[codec.elementOf(channel)], channel);
+    }
+
     /** Every channel of the border is 0, so its taps add nothing. */
     private void blend() {
         Arrays.fill(channels, 0);
@@ -166,7 +162,7 @@ public final class PixelCursor {
             if (load(tap)) {
                 float weight = axes[0].weight(tap & 1) * axes[1].weight(tap & 2) * axes[2].weight(tap & 4);
                 for (int channel = 0; channel < codec.channelCount(); channel++) {
-                    channels[channel] += weight * codec.decodeFloat(elements, channel);
+                    channels[channel] += weight * decode(channel);
                 }
             }
         }
@@ -201,14 +197,14 @@ public final class PixelCursor {
         return readIntegers(rgba);
     }
 
-    long[] readIntegers(long[] rgba) {
+    private long[] readIntegers(long[] rgba) {
         boolean inside = load(0);
         for (int component = 0; component < 4; component++) {
             int channel = codec.channelOf(component);
             if (channel < 0) {
                 rgba[component] = component == ALPHA ? 1 : 0;
             } else {
-                rgba[component] = inside ? codec.decodeInteger(elements, channel) : 0;
+                rgba[component] = inside ? codec.decodeInteger(elements[channel], channel) : 0;
             }
         }
         return rgba;
@@ -232,7 +228,10 @@ public final class PixelCursor {
      */
     public void writeFloat(float[] rgba) {
         check(!type.isInteger(), "writeFloat", rgba.length);
-        codec.encodeFloats(rgba, elements);
+        for (int channel = 0; channel < codec.channelCount(); channel++) {
+            int element = codec.elementOf(channel);
+            elements[element] = codec.encodeFloat(rgba[codec.componentOf(channel)], channel, elements[element]);
+        }
         store();
     }
 
@@ -260,8 +259,10 @@ public final class PixelCursor {
         writeIntegers(rgba);
     }
 
-    void writeIntegers(long[] rgba) {
-        codec.encodeIntegers(rgba, elements);
+    private void writeIntegers(long[] rgba) {
+        for (int channel = 0; channel < codec.channelCount(); channel++) {
+            elements[channel] = codec.encodeInteger(rgba[codec.componentOf(channel)], channel);
+        }
         store();
     }
 

@@ -47,4 +47,16 @@ public record Sampler(boolean normalized, Addressing addressing, Filtering filte
     public static Sampler normalized(Addressing addressing, Filtering filtering) {
         return new Sampler(true, addressing, filtering);
     }
+
+    void checkFilters(ChannelType type) {
+        if (filtering == Filtering.LINEAR && type.isInteger()) {
+            throw new IllegalArgumentException(
+                    "Linear filtering needs a normalised or float channel type, but the image has " + type);
+        }
+    }
+
+    /** The number of pixels that a read blends. */
+    int tapCount(ImageKind kind) {
+        return filtering == Filtering.LINEAR ? 1 << kind.dimensionCount() : 1;
+    }
 }

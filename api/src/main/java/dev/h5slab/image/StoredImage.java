@@ -6,10 +6,12 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
+import dev.h5slab.storage.TransferOptions;
 import java.lang.foreign.Arena;
 import java.lang.foreign.SegmentAllocator;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,11 +39,15 @@ public final class StoredImage {
     private final @Nullable String objection;
 
     private StoredImage(Dataset dataset, List<Slice> place, DatasetAxes axes, @Nullable String objection) {
+        this(dataset, place, axes, axes.imageShape(partOf(dataset.shape(), place)), objection);
+    }
+
+    private StoredImage(Dataset dataset, List<Slice> place, DatasetAxes axes, Shape shape, @Nullable String objection) {
         this.place = place;
         this.objection = objection;
         this.dataset = dataset;
         this.axes = axes;
-        this.shape = axes.imageShape(partOf(dataset.shape(), place));
+        this.shape = shape;
     }
 
     /** The lengths of the axes that are not fixed, of the dataset or of its chunks. */
@@ -223,6 +229,35 @@ public final class StoredImage {
         dataset.write(elements(slicesFor(region, source)), axes.memory(source));
     }
 
+    /**
+     * Fills a target as {@link Image#resample} does. It reads only the chunks that the samples need, and holds about 64
+     * MiB and a chunk for each thread, whatever the size of the image. The dataset's {@link TransferOptions} apply, and
+     * its listener hears of the target's pixels.
+     */
+    public void resample(AffineMap map, Sampler sampler, Image target) {
+        StoredTaps.resample(this, new Resampling(kind(), format(), shape, map, sampler, target));
+    }
+
+    /**
+     * Fills a target with the projection of a region, as {@link Image#project} does. It holds about 64 MiB and a chunk
+     * for each thread, whatever the size of the region. The dataset's {@link TransferOptions} apply, and its listener
+     * hears of the region's pixels.
+     *
+     * @param axis an axis of this image's {@link #shape}, even if the region drops some
+     * @throws IllegalArgumentException also if a slice has blocks
+     */
+    public void project(Selection region, int axis, Projection projection, Image target) {
+        new StoredProjection(this, withoutBlocks(slices(region)), axis, projection, target).run();
+    }
+
+    static List<Slice> withoutBlocks(List<Slice> slices) {
+        if (slices.stream().anyMatch(slice -> slice.block() != 1)) {
+            throw new IllegalArgumentException(
+                    "Only StoredImage.read and write take slices with blocks, as in " + slices);
+        }
+        return slices;
+    }
+
     List<Slice> slicesFor(Selection region, Image image) {
         List<Slice> slices = slices(region);
         Shape part = region.within(shape).shape();
@@ -282,11 +317,16 @@ public final class StoredImage {
      * @throws IllegalArgumentException if one chunk takes more than that
      */
     public ImageCache cache(long maxBytes, SegmentAllocator allocator) {
-        return new ImageCache(
-                this,
-                dataset.storage().chunkShape().map(chunk -> axes.imageShape(partOf(chunk, place))),
-                maxBytes,
-                allocator);
+        return new ImageCache(this, maxBytes, allocator);
+    }
+
+    Optional<Shape> chunkShape() {
+        return dataset.storage().chunkShape().map(chunk -> axes.imageShape(partOf(chunk, place)));
+    }
+
+    /** Returns this image, with the shape that it has now, read with other options. */
+    StoredImage with(TransferOptions options) {
+        return new StoredImage(dataset.with(options), place, axes, shape, objection);
     }
 
     @Override

@@ -7,7 +7,10 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import dev.h5slab.view.View;
 import java.lang.foreign.MemorySegment;
 
-/** The pixels of a view whose first {@code rank} axes are the image's, and whose next, if any, is the channels. */
+/**
+ * The pixels of a view whose first {@code rank} axes are the image's, and whose next, if any, is the channels. It
+ * serves one thread.
+ */
 final class ViewPixels implements PixelStore {
     private final MemorySegment segment;
     private final long origin;
@@ -17,6 +20,11 @@ final class ViewPixels implements PixelStore {
     private final long elementStride;
     private final int elementSize;
     private final int elementCount;
+
+    /** Runs pass through these, since a bulk copy is fast even before the compiler has been at work. */
+    private byte[] bytes = {};
+
+    private short[] shorts = {};
 
     ViewPixels(View view, int rank) {
         long[] strides = view.byteStrides();
@@ -30,27 +38,126 @@ final class ViewPixels implements PixelStore {
         elementSize = (int) view.type().size();
     }
 
+    private long offset(long x, long y, long z, int element) {
+        return origin + x * strideX + y * strideY + z * strideZ + element * elementStride;
+    }
+
+    private int get(long offset) {
+        return switch (elementSize) {
+            case Byte.BYTES -> segment.get(JAVA_BYTE, offset);
+            case Short.BYTES -> segment.get(JAVA_SHORT_UNALIGNED, offset);
+            default -> segment.get(JAVA_INT_UNALIGNED, offset);
+        };
+    }
+
+    private void set(long offset, int element) {
+        switch (elementSize) {
+            case Byte.BYTES -> segment.set(JAVA_BYTE, offset, (byte) element);
+            case Short.BYTES -> segment.set(JAVA_SHORT_UNALIGNED, offset, (short) element);
+            default -> segment.set(JAVA_INT_UNALIGNED, offset, element);
+        }
+    }
+
     @Override
     public void load(long x, long y, long z, int[] elements) {
-        long offset = origin + x * strideX + y * strideY + z * strideZ;
-        for (int k = 0; k < elementCount; k++, offset += elementStride) {
-            elements[k] = switch (elementSize) {
-                case Byte.BYTES -> segment.get(JAVA_BYTE, offset);
-                case Short.BYTES -> segment.get(JAVA_SHORT_UNALIGNED, offset);
-                default -> segment.get(JAVA_INT_UNALIGNED, offset);
-            };
+        for (int k = 0; k < elementCount; k++) {
+            elements[k] = get(offset(x, y, z, k));
         }
     }
 
     @Override
     public void store(long x, long y, long z, int[] elements) {
-        long offset = origin + x * strideX + y * strideY + z * strideZ;
-        for (int k = 0; k < elementCount; k++, offset += elementStride) {
-            switch (elementSize) {
-                case Byte.BYTES -> segment.set(JAVA_BYTE, offset, (byte) elements[k]);
-                case Short.BYTES -> segment.set(JAVA_SHORT_UNALIGNED, offset, (short) elements[k]);
-                default -> segment.set(JAVA_INT_UNALIGNED, offset, elements[k]);
-            }
+        for (int k = 0; k < elementCount; k++) {
+            set(offset(x, y, z, k), elements[k]);
         }
+    }
+
+    /** Turns indexes along an axis into distances in bytes. The border's negative index becomes 0. */
+    void toBytes(int axis, long[] indexes, long[] distances, int count) {
+        long stride = axis == 0 ? strideX : axis == 1 ? strideY : strideZ;
+        for (int i = 0; i < count; i++) {
+            distances[i] = (indexes[i] & ~(indexes[i] >> 63)) * stride;
+        }
+    }
+
+    /** Loads one element of many pixels, which lie at these distances along the three axes. */
+    void gather(long[] x, long[] y, long[] z, int element, int[] into, int count) {
+        long first = offset(0, 0, 0, element);
+        for (int i = 0; i < count; i++) {
+            into[i] = get(first + x[i] + y[i] + z[i]);
+        }
+    }
+
+    /** Tells whether a run may go on from the end of a row of this width into the next. */
+    boolean rowsFollow(long width) {
+        return strideY == width * strideX;
+    }
+
+    /** Loads one element of each pixel of a run along x. */
+    void loadRow(long x, long y, long z, int element, int[] into, int at, int count) {
+        long offset = offset(x, y, z, element);
+        if (strideX != elementSize) {
+            for (int i = 0; i < count; i++) {
+                into[at + i] = get(offset + i * strideX);
+            }
+        } else if (elementSize == Byte.BYTES) {
+            MemorySegment.copy(segment, JAVA_BYTE, offset, bytes(count), 0, count);
+            widen(bytes, into, at, count);
+        } else if (elementSize == Short.BYTES) {
+            MemorySegment.copy(segment, JAVA_SHORT_UNALIGNED, offset, shorts(count), 0, count);
+            widen(shorts, into, at, count);
+        } else {
+            MemorySegment.copy(segment, JAVA_INT_UNALIGNED, offset, into, at, count);
+        }
+    }
+
+    /** Copies the bytes of a run whose pixels have one element each, and no gaps, to the place of pixel {@code at}. */
+    void copyRow(long x, long y, long z, MemorySegment into, int at, int count) {
+        MemorySegment.copy(segment, offset(x, y, z, 0), into, (long) at * elementSize, (long) count * elementSize);
+    }
+
+    private static void widen(byte[] from, int[] into, int at, int count) {
+        for (int i = 0; i < count; i++) {
+            into[at + i] = from[i];
+        }
+    }
+
+    private static void widen(short[] from, int[] into, int at, int count) {
+        for (int i = 0; i < count; i++) {
+            into[at + i] = from[i];
+        }
+    }
+
+    void storeRow(long x, long y, long z, int element, int[] from, int count) {
+        long offset = offset(x, y, z, element);
+        if (strideX != elementSize) {
+            for (int i = 0; i < count; i++) {
+                set(offset + i * strideX, from[i]);
+            }
+        } else if (elementSize == Byte.BYTES) {
+            byte[] narrow = bytes(count);
+            for (int i = 0; i < count; i++) {
+                narrow[i] = (byte) from[i];
+            }
+            MemorySegment.copy(narrow, 0, segment, JAVA_BYTE, offset, count);
+        } else if (elementSize == Short.BYTES) {
+            short[] narrow = shorts(count);
+            for (int i = 0; i < count; i++) {
+                narrow[i] = (short) from[i];
+            }
+            MemorySegment.copy(narrow, 0, segment, JAVA_SHORT_UNALIGNED, offset, count);
+        } else {
+            MemorySegment.copy(from, 0, segment, JAVA_INT_UNALIGNED, offset, count);
+        }
+    }
+
+    private byte[] bytes(int count) {
+        bytes = bytes.length < count ? new byte[count] : bytes;
+        return bytes;
+    }
+
+    private short[] shorts(int count) {
+        shorts = shorts.length < count ? new short[count] : shorts;
+        return shorts;
     }
 }
