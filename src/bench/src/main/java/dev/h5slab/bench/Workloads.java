@@ -26,7 +26,9 @@ import dev.h5slab.bench.job.Region;
 import dev.h5slab.bench.job.Sources;
 import dev.h5slab.bench.job.Workload;
 import dev.h5slab.bench.job.Workload.Group;
+import dev.h5slab.bench.task.Project;
 import dev.h5slab.bench.task.RemoteRead;
+import dev.h5slab.bench.task.Reslice;
 import dev.h5slab.bench.task.SmallFiles;
 import dev.h5slab.bench.task.TextRows;
 import dev.h5slab.bench.task.VirtualFrames;
@@ -69,6 +71,7 @@ public final class Workloads {
         addRemote();
         addTables();
         addCommand();
+        addImages();
         addFiltered();
         addUnfiltered();
         addGrowth();
@@ -238,6 +241,12 @@ public final class Workloads {
         Write gzip = frames("gzip", raw().memory(), UINT16, FRAME_CHUNK, Codec.GZIP);
         var repack = new Job.Repack(raw(), gzip.into(output()));
         add("repack", Group.COMMAND, "Contiguous frames to shuffled gzip, start-up included", Peer.H5REPACK, 3, repack);
+    }
+
+    private void addImages() {
+        int depth = scaled(256, 2);
+        add("reslice", Group.IMAGES, "A slanted plane from a volume, linear", Peer.LOOP, 0.5, new Reslice(depth));
+        add("project", Group.IMAGES, "The maximum along z of a volume", Peer.LOOP, 0.5, new Project(depth));
     }
 
     /** Each of these touches more chunks than h5slab's cache holds, so repeating it gains nothing. */

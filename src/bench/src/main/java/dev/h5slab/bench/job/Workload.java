@@ -13,6 +13,7 @@ public record Workload(String name, Group group, String description, Peer peer, 
         REMOTE("Files on a slow server"),
         TABLES("Tables"),
         COMMAND("The command"),
+        IMAGES("Images in memory"),
         GENERAL("Other shapes of data"),
         GROWTH("Ten times the data");
 
