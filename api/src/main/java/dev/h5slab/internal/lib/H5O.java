@@ -24,10 +24,13 @@ public final class H5O {
      * @param address its place in the file
      * @param kind what it is
      * @param linkCount its hard links, plus the users of a named type
-     * @param attributeCount -1 unless it was asked for
+     * @param attributeCount -1 unless it was asked for, and the largest long if only a listing can tell
      */
     @SuppressWarnings("AvoidCommonTypeNames") // libhdf5's name, and always written as H5O.Info
     public record Info(long address, Kind kind, int linkCount, long attributeCount) {}
+
+    /** The bit of an attribute's message, of type 12, among those that a header has. */
+    private static final long ATTRIBUTE_MESSAGE = 1 << 12;
 
     private H5O() {}
 
@@ -46,8 +49,12 @@ public final class H5O {
     }
 
     public static Info infoWithAttributeCount(long location, String name) {
-        MemorySegment info = info(location, name, LibHdf5.H5O_INFO_BASIC() | LibHdf5.H5O_INFO_NUM_ATTRS());
-        return describe(info, H5O_info1_t.num_attrs(info));
+        MemorySegment info =
+                info(location, name, LibHdf5.H5O_INFO_BASIC() | LibHdf5.H5O_INFO_NUM_ATTRS() | LibHdf5.H5O_INFO_HDR());
+        long count = H5O_info1_t.num_attrs(info);
+        // libhdf5 counts none in a header that lacks the message about them, as Julia's JLD2 writes it.
+        long messages = H5O_hdr_info_t.mesg.present(H5O_hdr_info_t.mesg(H5O_info1_t.hdr(info)));
+        return describe(info, count == 0 && (messages & ATTRIBUTE_MESSAGE) != 0 ? Long.MAX_VALUE : count);
     }
 
     private static Info describe(MemorySegment info, long attributeCount) {
