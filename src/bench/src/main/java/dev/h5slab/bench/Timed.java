@@ -8,6 +8,7 @@ import dev.h5slab.bench.job.Task;
 import dev.h5slab.bench.job.Trial;
 import dev.h5slab.bench.job.UnableException;
 import dev.h5slab.bench.job.Workload;
+import dev.h5slab.bench.task.TextRows;
 import dev.h5slab.storage.FileOptions;
 import dev.h5slab.storage.TransferOptions;
 import java.io.IOException;
@@ -77,7 +78,9 @@ public class Timed {
         }
         outcome = outcome(workloads, thread.getThreadIndex());
         output = workloads.output();
-        writes = job instanceof Job.Write || job instanceof Job.Append;
+        writes = job instanceof Job.Write
+                || job instanceof Job.Append
+                || (job instanceof TextRows text && text.writing());
         try {
             trial = trial(chosen, job);
         } catch (UnableException e) {
