@@ -110,7 +110,8 @@ final class Binder {
                     name, offset, access.open(component.getAccessor()), requireNonNull(bindings.get(name))));
         }
         return new Bound(
-                LogicalType.compound(type, types), RecordBinding.of(path, access.constructor(kind, components), parts));
+                LogicalType.compound(type, types::get),
+                RecordBinding.of(path, access.constructor(kind, components), parts));
     }
 
     /** Keeps the given places if the members keep their sizes. */

@@ -3,11 +3,12 @@ package dev.h5slab.type;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.StructLayout;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.RandomAccess;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,22 +53,54 @@ public record CompoundType(long size, List<Member> members) implements Datatype 
 
     /** Checks that names are distinct, and that members lie within the size without overlapping. */
     public CompoundType {
-        members = List.copyOf(members);
+        members = checked(size, members);
+    }
+
+    /** The members of a compound, which are known to have distinct names and to lie apart before {@code end}. */
+    private static final class Members extends AbstractList<Member> implements RandomAccess {
+        final NamedList<Member> list;
+        final long end;
+        final boolean viewable;
+
+        Members(NamedList<Member> list, long end, boolean viewable) {
+            this.list = list;
+            this.end = end;
+            this.viewable = viewable;
+        }
+
+        @Override
+        public Member get(int index) {
+            return list.get(index);
+        }
+
+        @Override
+        public int size() {
+            return list.size();
+        }
+    }
+
+    private static Members checked(long size, List<Member> members) {
         if (!members.isEmpty() || size != 0) {
             Bits.checkSize(size);
         }
-        var names = new HashSet<String>();
+        if (members instanceof Members known && known.end <= size) {
+            return known;
+        }
+        var list = new NamedList<Member>(members.size());
+        boolean viewable = true;
+        for (Member member : members) {
+            list = list.plus(member.name(), member);
+            viewable &= member.type().isViewable();
+        }
         long end = 0;
-        for (Member member : byOffset(members)) {
-            if (!names.add(member.name())) {
-                throw new IllegalArgumentException("Two members are named " + member.name());
-            }
+        for (Member member : byOffset(list)) {
             if (member.offset() < end || member.offset() > size - member.type().size()) {
                 throw new IllegalArgumentException(
                         "The member " + member.name() + " overlaps another or passes the size of " + size + " bytes");
             }
             end = member.offset() + member.type().size();
         }
+        return new Members(list, end, viewable);
     }
 
     static List<Member> byOffset(List<Member> members) {
@@ -87,19 +120,19 @@ public record CompoundType(long size, List<Member> members) implements Datatype 
      * @throws IllegalArgumentException if there is none; the message lists the names
      */
     public Member member(String name) {
-        for (Member member : members) {
-            if (member.name().equals(name)) {
-                return member;
-            }
+        Member member = ((Members) members).list.named(name);
+        if (member != null) {
+            return member;
         }
         throw new IllegalArgumentException("There is no member \"" + name + "\"; the members are " + names());
     }
 
     /** Returns this compound with one more member straight after its end. */
     public CompoundType add(String name, Datatype type) {
-        var more = new ArrayList<>(members);
-        more.add(new Member(name, size, type));
-        return new CompoundType(size + type.size(), more);
+        var member = new Member(name, size, type);
+        long end = size + type.size();
+        return new CompoundType(
+                end, new Members(((Members) members).list.plus(name, member), end, isViewable() && type.isViewable()));
     }
 
     /**
@@ -130,12 +163,7 @@ public record CompoundType(long size, List<Member> members) implements Datatype 
 
     @Override
     public boolean isViewable() {
-        for (Member member : members) {
-            if (!member.type().isViewable()) {
-                return false;
-            }
-        }
-        return true;
+        return ((Members) members).viewable;
     }
 
     @Override

@@ -13,12 +13,11 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,17 +56,19 @@ public final class LogicalType {
 
     static final String VALUE = "value";
     static final String PRESENT = "present";
-    private static final String ELEMENT = "";
 
     private final Kind kind;
     private final Datatype stored;
-    private final Map<String, LogicalType> children;
+
+    /** The members of a compound, or the one element of a list or a nullable. */
+    private final List<LogicalType> children;
+
     private final @Nullable Meaning meaning;
 
     /** Made on first use. A race only makes it twice. */
     private @Nullable ValueCodec codec;
 
-    private LogicalType(Kind kind, Datatype stored, Map<String, LogicalType> children, @Nullable Meaning meaning) {
+    private LogicalType(Kind kind, Datatype stored, List<LogicalType> children, @Nullable Meaning meaning) {
         this.kind = kind;
         this.stored = stored;
         this.children = children;
@@ -78,16 +79,16 @@ public final class LogicalType {
         if (StoredForms.codec(stored, meaning) == null) {
             throw new IllegalArgumentException(stored + " cannot hold " + meaning);
         }
-        return new LogicalType(kind, stored, Map.of(), meaning);
+        return new LogicalType(kind, stored, List.of(), meaning);
     }
 
     /** Returns the type whose elements, and whose members at any depth, mean no more than their datatype says. */
     public static LogicalType of(Datatype stored) {
         if (stored instanceof CompoundType compound) {
-            return compound(compound, Map.of());
+            return compound(compound, _ -> null);
         }
         Datatype element = elementOf(requireNonNull(stored));
-        return element == null ? new LogicalType(Kind.PLAIN, stored, Map.of(), null) : list(stored, of(element));
+        return element == null ? new LogicalType(Kind.PLAIN, stored, List.of(), null) : list(stored, of(element));
     }
 
     /**
@@ -145,17 +146,18 @@ public final class LogicalType {
         return list(Datatype.sequence(element.stored), element);
     }
 
-    static LogicalType compound(CompoundType stored, Map<String, LogicalType> known) {
-        var members = new LinkedHashMap<String, LogicalType>();
+    /** Takes the meanings of the members by name, with null for a plain one. */
+    static LogicalType compound(CompoundType stored, Function<String, @Nullable LogicalType> known) {
+        var members = new NamedList<LogicalType>(stored.members().size());
         for (CompoundType.Member member : stored.members()) {
-            LogicalType type = known.get(member.name());
-            members.put(member.name(), type == null ? of(member.type()) : type.withStored(member.type()));
+            LogicalType type = known.apply(member.name());
+            members = members.plus(member.name(), type == null ? of(member.type()) : type.withStored(member.type()));
         }
         return new LogicalType(Kind.COMPOUND, stored, members, null);
     }
 
     static LogicalType list(Datatype stored, LogicalType element) {
-        return new LogicalType(Kind.LIST, stored, Map.of(ELEMENT, element), null);
+        return new LogicalType(Kind.LIST, stored, List.of(element), null);
     }
 
     private static @Nullable Datatype elementOf(Datatype type) {
@@ -167,10 +169,13 @@ public final class LogicalType {
 
     /** Returns this compound with one more member straight after its end. */
     public LogicalType add(String name, LogicalType type) {
+        NamedList<LogicalType> members = members();
+        return new LogicalType(kind, ((CompoundType) stored).add(name, type.stored), members.plus(name, type), null);
+    }
+
+    private NamedList<LogicalType> members() {
         expect(kind == Kind.COMPOUND, "members");
-        var members = new LinkedHashMap<>(children);
-        members.put(name, type);
-        return new LogicalType(kind, ((CompoundType) stored).add(name, type.stored), members, null);
+        return (NamedList<LogicalType>) children;
     }
 
     /** Returns the type that holds this one's values or null. A missing value is stored as zeros or as empty. */
@@ -179,7 +184,7 @@ public final class LogicalType {
             return this;
         }
         CompoundType flagged = Datatype.compound().add(VALUE, stored).add(PRESENT, Datatype.BOOL);
-        return new LogicalType(Kind.NULLABLE, flagged, Map.of(ELEMENT, this), null);
+        return new LogicalType(Kind.NULLABLE, flagged, List.of(this), null);
     }
 
     /**
@@ -197,14 +202,14 @@ public final class LogicalType {
         if (kind == Kind.NULLABLE && isFlagged(other)) {
             LogicalType value =
                     element().withStored(((CompoundType) other).member(VALUE).type());
-            return new LogicalType(kind, other, Map.of(ELEMENT, value), null);
+            return new LogicalType(kind, other, List.of(value), null);
         } else if (kind == Kind.NULLABLE || (kind == Kind.LIST && item == null)) {
             return element().withStored(other);
         } else if (item != null) {
             return list(other, (kind == Kind.LIST ? element() : this).withStored(item));
         }
         return kind == Kind.COMPOUND && other instanceof CompoundType compound
-                ? compound(compound, children)
+                ? compound(compound, members()::named)
                 : of(other);
     }
 
@@ -235,18 +240,18 @@ public final class LogicalType {
             LogicalType own = leaf(kind, kind == Kind.DATE ? Datatype.INT32 : Datatype.INT64, scale.canonical(unit()));
             return scale.missing().isEmpty() && !(stored instanceof FloatType) ? own : own.nullable();
         }
-        var changed = new LinkedHashMap<String, LogicalType>();
-        children.forEach((name, child) -> changed.put(name, child.canonical()));
+        List<LogicalType> changed =
+                children.stream().map(LogicalType::canonical).toList();
         if (changed.equals(children)) {
             return this;
         } else if (kind == Kind.COMPOUND) {
             LogicalType all = compound();
-            for (Map.Entry<String, LogicalType> member : changed.entrySet()) {
-                all = all.add(member.getKey(), member.getValue());
+            for (String name : names()) {
+                all = all.add(name, changed.get(all.children.size()));
             }
             return all;
         }
-        LogicalType element = requireNonNull(changed.get(ELEMENT));
+        LogicalType element = changed.getFirst();
         if (kind == Kind.NULLABLE) {
             return element.nullable();
         }
@@ -265,7 +270,7 @@ public final class LogicalType {
 
     /** Tells whether nothing in this type, at any depth, means more than its datatype says. */
     public boolean isPlain() {
-        for (LogicalType child : children.values()) {
+        for (LogicalType child : children) {
             if (!child.isPlain()) {
                 return false;
             }
@@ -275,7 +280,7 @@ public final class LogicalType {
 
     /** Returns the names of a compound's members, in order. Every other kind has none. */
     public List<String> names() {
-        return kind == Kind.COMPOUND ? List.copyOf(children.keySet()) : List.of();
+        return kind == Kind.COMPOUND ? ((CompoundType) stored).names() : List.of();
     }
 
     /**
@@ -284,7 +289,7 @@ public final class LogicalType {
      * @throws IllegalArgumentException if there is none; the message lists the names
      */
     public LogicalType member(String name) {
-        LogicalType member = kind == Kind.COMPOUND ? children.get(name) : null;
+        LogicalType member = kind == Kind.COMPOUND ? members().named(name) : null;
         if (member == null) {
             throw new IllegalArgumentException("There is no member \"" + name + "\""
                     + (kind == Kind.COMPOUND ? "; the members are " + names() : " in " + this));
@@ -295,7 +300,7 @@ public final class LogicalType {
     /** Returns what a {@link Kind#LIST} or a {@link Kind#NULLABLE} holds. */
     public LogicalType element() {
         expect(kind == Kind.LIST || kind == Kind.NULLABLE, "element");
-        return requireNonNull(children.get(ELEMENT));
+        return children.getFirst();
     }
 
     /** Returns the unit of a time in its {@linkplain #canonical() canonical} form, which for a date is days. */
@@ -407,7 +412,7 @@ public final class LogicalType {
                         : "sequence<" + element() + ">";
             case COMPOUND -> {
                 var text = new StringJoiner(", ", "{", "}");
-                children.forEach((name, member) -> text.add(name + ": " + member));
+                names().forEach(name -> text.add(name + ": " + member(name)));
                 yield text.toString();
             }
             default -> String.valueOf(meaning);

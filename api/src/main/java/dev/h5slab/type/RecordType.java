@@ -55,7 +55,6 @@ public final class RecordType<R extends Record> {
     private final LogicalType logicalType;
     private final CompoundType type;
     private final RecordBinding binding;
-    private final boolean viewable;
 
     /** Found on first use. A race only finds it twice. */
     private @Nullable Accessors accessors;
@@ -76,7 +75,6 @@ public final class RecordType<R extends Record> {
         this.logicalType = bound.type();
         this.type = (CompoundType) logicalType.stored();
         this.binding = (RecordBinding) bound.binding();
-        this.viewable = type.isViewable();
     }
 
     private RecordType<R> over(Binder.Source origin, CompoundType compound) {
@@ -255,7 +253,7 @@ public final class RecordType<R extends Record> {
     }
 
     private Accessors fixedAccessors() {
-        if (!viewable) {
+        if (!type.isViewable()) {
             throw new UnsupportedOperationException(this + " has members of variable length, so it has no form in"
                     + " memory; give them @Text or @Length, or use toValue and fromValue");
         }

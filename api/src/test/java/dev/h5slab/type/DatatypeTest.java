@@ -156,6 +156,27 @@ class DatatypeTest {
     }
 
     @Test
+    void compoundsThatGrowFromOneAnotherStayApart() {
+        CompoundType base = Datatype.compound().add("a", Datatype.INT8).add("b", Datatype.INT8);
+        CompoundType one = base.add("c", Datatype.STRING);
+        CompoundType other = base.add("d", Datatype.INT16).add("c", Datatype.INT32);
+        assertThat(List.of(base, one.add("d", Datatype.INT8).select("d"), other))
+                .hasToString("[{a: int8, b: int8}, {d: int8}, {a: int8, b: int8, d: int16, c: int32}]");
+        assertThat(List.of(base.isViewable(), one.isViewable(), other.isViewable()))
+                .containsExactly(true, false, true);
+        assertThat(other)
+                .isEqualTo(new CompoundType(8, List.copyOf(other.members())))
+                .hasSameHashCodeAs(other.packed());
+        assertThatIllegalArgumentException().isThrownBy(() -> base.member("c")).withMessageContaining("[a, b]");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> other.add("a", Datatype.INT8))
+                .withMessageContaining("named a");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> new CompoundType(7, other.members()))
+                .withMessageContaining("passes the size");
+    }
+
+    @Test
     void impossibleTypesAreRefused() {
         List<Supplier<Datatype>> makers = List.of(
                 () -> compound().add("a", INT8).add("a", INT8),

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> a record or a string
  */
 public final class ValueFeed<T> implements Feed<T> {
-    private static final long BATCH_ROWS = 8192;
+    private static final long BATCH_ROWS = 32_768;
     private static final long BATCH_BYTES = 4 << 20;
 
     /** Stores one row. */
