@@ -32,7 +32,7 @@ public final class FirstReads {
         try (var file = Hdf5File.create(path)) {
             View frames = View.allocate(Datatype.UINT16, Shape.of(8, 512, 512), arena);
             file.write("raw", frames);
-            // With no compressor, since WarmUp sees to the one that a program really needs.
+            // WarmUp sees to the compressor that a program really needs.
             file.write("shuffled", frames, Storage.chunked(1, 512, 512).shuffle());
             CompoundType row = price().add("label", Datatype.ascii(1)).add("amount", Datatype.INT64);
             file.write(

@@ -14,7 +14,7 @@ import java.io.InputStream;
  * <p>It initialises no class but the stubs' holders, which link one function each and depend on nothing of ours. So it
  * calls nothing in libhdf5 and cannot deadlock with a caller, and a list that is out of date only costs time.
  */
-final class Preloader implements Runnable {
+public final class Preloader implements Runnable {
     private static final String HOLDER = "dev.h5slab.bindings.c.LibHdf5$";
 
     private static boolean started;
@@ -23,11 +23,29 @@ final class Preloader implements Runnable {
 
     /** Needs the library's lock. */
     static void startOnce() {
-        if (!started && Runtime.getRuntime().availableProcessors() > 1) {
+        if (!started) {
             started = true;
-            var thread = new Thread(null, new Preloader(), "h5slab-preloader", 0, false);
+            onSpareCore(new Preloader());
+        }
+    }
+
+    /** Runs work that nobody waits for, unless there is only one core or no thread to be had. */
+    public static void onSpareCore(Runnable preparation) {
+        if (Runtime.getRuntime().availableProcessors() > 1) {
+            var thread = new Thread(null, preparation, "h5slab-preloader", 0, false);
             thread.setDaemon(true);
-            thread.start();
+            try {
+                thread.start();
+            } catch (OutOfMemoryError _) {
+                // The caller does the same work when it needs it.
+            }
+        }
+    }
+
+    /** Links those of the C functions that the library has. */
+    public static void link(String... functions) {
+        for (String function : functions) {
+            load(HOLDER + function);
         }
     }
 

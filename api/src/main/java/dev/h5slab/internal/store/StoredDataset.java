@@ -1,7 +1,6 @@
 package dev.h5slab.internal.store;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.codec.WarmUp;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.ObjectState;
 import dev.h5slab.internal.file.OpenObject;
@@ -87,12 +86,7 @@ public final class StoredDataset {
     private DatasetInfo loadDeclared() {
         return handle.locked(() -> {
             DatasetInfo loaded = DatasetInfo.load(handle);
-            if (loaded.pipeline() != null) {
-                WarmUp.start(
-                        loaded.storage().filters(),
-                        loaded.type().size(),
-                        loaded.shape().elementCount());
-            }
+            WarmUp.startIfLarge(loaded);
             state.info = loaded.storage().layout() == Storage.Layout.VIRTUAL ? null : loaded;
             return loaded;
         });
