@@ -47,6 +47,26 @@ public final class AffineMap {
         return map;
     }
 
+    /**
+     * Returns the map with the same steps that puts this point of the target, x first, at this map's origin. So
+     * {@code of(centre, right, down).anchoredAt(width / 2.0, height / 2.0)} turns about the centre.
+     *
+     * @throws IllegalArgumentException unless there is one finite coordinate for each step
+     */
+    public AffineMap anchoredAt(double... point) {
+        if (point.length != steps.length || !isFinite(point)) {
+            throw new IllegalArgumentException(
+                    "An anchor needs " + steps.length + " finite coordinates, unlike " + Arrays.toString(point));
+        }
+        double[] corner = origin.clone();
+        for (int axis = 0; axis < steps.length; axis++) {
+            for (int k = 0; k < corner.length; k++) {
+                corner[k] -= point[axis] * steps[axis][k];
+            }
+        }
+        return of(corner, steps);
+    }
+
     private static boolean isFinite(double[] numbers) {
         for (double number : numbers) {
             if (!Double.isFinite(number)) {

@@ -44,17 +44,20 @@ public final class BufferedImages {
         var result = new BufferedImage((int) image.width(), (int) image.height(), grey ? greyType : colourType);
 
         WritableRaster raster = result.getRaster();
-        PixelCursor cursor =
-                Image.of(image.view(), IMAGE_2D, new PixelFormat(order, type)).cursor();
-        float[] rgba = new float[4];
-        int[] samples = new int[4];
+        var rows = new PixelRows(Image.of(image.view(), IMAGE_2D, new PixelFormat(order, type)));
+        var values = new PixelRows.Values(order, false);
+        int bands = raster.getNumBands();
+        int[] samples = new int[bands * PixelRows.LENGTH];
         int white = deep ? 0xFFFF : 0xFF;
-        image.forEachPixel((x, y, _) -> {
-            cursor.at(x, y).readFloat(rgba);
-            for (int k = 0; k < samples.length; k++) {
-                samples[k] = PixelCodec.quantize(rgba[k], 0, white);
+        image.forEachRun((x, y, z, count) -> {
+            rows.read(x, y, z, count, values);
+            for (int band = 0; band < bands; band++) {
+                float[] component = values.floats[values.indexOf(band)];
+                for (int i = 0; i < count; i++) {
+                    samples[i * bands + band] = PixelCodec.quantize(component[i], 0, white);
+                }
             }
-            raster.setPixel((int) x, (int) y, samples);
+            raster.setPixels((int) x, (int) y, count, 1, samples);
         });
         return result;
     }

@@ -58,7 +58,10 @@ final class Projector {
             throw new IndexOutOfBoundsException("There is no axis " + axis + " in the shape " + shape);
         }
         Shape rest = shape.withLength(axis, 1);
-        if (shape.elementCount() == 0 || !rest.squeeze().equals(target.shape().squeeze())) {
+        if (shape.elementCount() == 0) {
+            throw new IllegalArgumentException("There are no pixels to project in the shape " + shape);
+        }
+        if (!rest.squeeze().equals(target.shape().squeeze())) {
             throw new IllegalArgumentException(
                     "The shape " + shape + " without its axis " + axis + " does not match an " + target);
         }

@@ -1,6 +1,5 @@
 package dev.h5slab.image;
 
-import static dev.h5slab.image.AxisPosition.BORDER;
 import static dev.h5slab.image.Resampling.SHARE;
 
 import dev.h5slab.Hdf5File;
@@ -8,15 +7,11 @@ import dev.h5slab.internal.exec.ParallelLoop;
 import dev.h5slab.internal.memory.Buffer;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
-import dev.h5slab.space.Slice;
 import dev.h5slab.storage.TransferOptions;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Resamples a stored image, one batch of the target's pixels at a time. It lists the samples that need each block of
@@ -43,7 +38,7 @@ final class StoredTaps {
     /** A row for each tap, with a pixel for each sample of the batch. */
     private final Image kept;
 
-    private final Map<BlockKey, List<Samples>> needed = new TreeMap<>();
+    private final Map<BlockKey, List<BlockSamples>> needed = new TreeMap<>();
 
     private StoredTaps(Resampling job, StoredImage source, long[] block, long first, Image kept) {
         this.job = job;
@@ -122,168 +117,76 @@ final class StoredTaps {
         while (count < most && needed.size() < MAX_BLOCKS) {
             int from = count;
             int end = Math.min(most, from + 16 * SHARE);
-            workers.run(Math.ceilDiv(end - from, SHARE), () -> new Lister(from, end));
+            workers.run(
+                    Math.ceilDiv(end - from, SHARE),
+                    () -> new BlockSamples.Lister(job, block, first, from, end, needed));
             count = end;
         }
         return count;
     }
 
     private void read(Workers workers) {
-        List<List<Samples>> blocks = new ArrayList<>(needed.values());
+        List<List<BlockSamples>> blocks = new ArrayList<>(needed.values());
         workers.run(blocks.size(), () -> new Reader(blocks));
-    }
-
-    /** Some samples that have a tap in one block, and the box around those taps. */
-    private static final class Samples {
-        final long[] low = {Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE};
-        final long[] high = new long[3];
-        int[] numbers = new int[8];
-        int count;
-
-        void add(int sample, long x, long y, long z) {
-            if (count == 0 || numbers[count - 1] != sample) {
-                numbers = count < numbers.length ? numbers : Arrays.copyOf(numbers, 2 * count);
-                numbers[count++] = sample;
-            }
-            include(0, x, x);
-            include(1, y, y);
-            include(2, z, z);
-        }
-
-        void include(int axis, long from, long to) {
-            low[axis] = Math.min(low[axis], from);
-            high[axis] = Math.max(high[axis], to);
-        }
-    }
-
-    private final class Lister implements ParallelLoop.Worker<Integer> {
-        private final Taps taps = new Taps(job);
-        private final Map<BlockKey, Samples> found = new HashMap<>();
-        private final int from;
-        private final int end;
-
-        /** For each tap, the block in which it last lay. */
-        private final BlockKey[] keys = new BlockKey[taps.count()];
-
-        private final @Nullable Samples[] recent = new Samples[taps.count()];
-
-        Lister(int from, int end) {
-            this.from = from;
-            this.end = end;
-            Arrays.setAll(keys, _ -> new BlockKey());
-        }
-
-        @Override
-        public void accept(Integer share) {
-            int sample = from + share * SHARE;
-            int last = Math.min(end, sample + SHARE);
-            while (sample < last) {
-                int count = job.place(taps, 0, first + sample, Math.min(PixelRows.LENGTH, last - sample));
-                taps.resolve(count);
-                for (int i = 0; i < count; i++) {
-                    add(i, sample++);
-                }
-            }
-        }
-
-        private void add(int i, int sample) {
-            for (int tap = 0; tap < keys.length; tap++) {
-                long x = taps.indexes(tap, 0)[i];
-                long y = taps.indexes(tap, 1)[i];
-                long z = taps.indexes(tap, 2)[i];
-                if (x != BORDER && y != BORDER && z != BORDER) {
-                    samplesAt(tap, x, y, z).add(sample, x, y, z);
-                }
-            }
-        }
-
-        private Samples samplesAt(int tap, long x, long y, long z) {
-            Samples samples = recent[tap];
-            if (samples == null || !keys[tap].holds(x, y, z, block)) {
-                samples = found.get(keys[tap].moveTo(x, y, z, block));
-                if (samples == null) {
-                    samples = new Samples();
-                    found.put(new BlockKey().moveTo(x, y, z, block), samples);
-                }
-                recent[tap] = samples;
-            }
-            return samples;
-        }
-
-        @Override
-        public void close() {
-            synchronized (needed) {
-                found.forEach((key, samples) ->
-                        needed.computeIfAbsent(key, _ -> new ArrayList<>(2)).add(samples));
-            }
-        }
     }
 
     private final class Reader implements ParallelLoop.Worker<Integer> {
         private final Taps taps = new Taps(job);
         private final Buffer buffer = Buffer.take(0);
         private final ViewPixels into = kept.pixels();
-        private final int[] elements = new int[4];
-        private final List<List<Samples>> blocks;
+        private final long[] sources = new long[PixelRows.LENGTH];
+        private final long[] places = new long[PixelRows.LENGTH];
+        private final List<List<BlockSamples>> blocks;
 
-        Reader(List<List<Samples>> blocks) {
+        Reader(List<List<BlockSamples>> blocks) {
             this.blocks = blocks;
         }
 
         @Override
         public void accept(Integer number) {
-            var box = new Samples();
-            for (Samples samples : blocks.get(number)) {
-                for (int axis = 0; axis < 3; axis++) {
-                    box.include(axis, samples.low[axis], samples.high[axis]);
-                }
-            }
-            Slice[] slices = new Slice[job.kind().rank()];
-            for (int k = 0; k < slices.length; k++) {
-                slices[slices.length - 1 - k] = Slice.range(box.low[k], box.high[k] + 1);
-            }
-            Selection region = Selection.of(slices);
-            Image pixels = Image.over(buffer, job.kind(), job.format(), region.shape());
-            source.read(region, pixels);
-            for (Samples samples : blocks.get(number)) {
-                for (int done = 0; done < samples.count; done += PixelRows.LENGTH) {
-                    int count = Math.min(PixelRows.LENGTH, samples.count - done);
-                    locate(samples.numbers, done, count);
+            BlockSamples.Box box = BlockSamples.boxAround(blocks.get(number));
+            Selection region = box.selection(job.kind().rank());
+            Image image = Image.over(buffer, job.kind(), job.format(), region.shape());
+            source.read(region, image);
+            ViewPixels pixels = image.pixels();
+            for (BlockSamples samples : blocks.get(number)) {
+                for (int done = 0; done < samples.count(); done += PixelRows.LENGTH) {
+                    int count = Math.min(PixelRows.LENGTH, samples.count() - done);
+                    locate(samples, done, count);
                     for (int tap = 0; tap < taps.count(); tap++) {
-                        keep(pixels.pixels(), box, tap, samples.numbers, done, count);
+                        pixels.copyTo(sources, into, places, findTaps(pixels, box, tap, samples, done, count));
                     }
                 }
             }
         }
 
-        private void locate(int[] numbers, int from, int count) {
+        private void locate(BlockSamples samples, int from, int count) {
             for (int i = 0; i < count; ) {
+                int sample = samples.get(from + i);
                 int neighbours = 1;
-                while (i + neighbours < count && numbers[from + i + neighbours] == numbers[from + i] + neighbours) {
+                while (i + neighbours < count && samples.get(from + i + neighbours) == sample + neighbours) {
                     neighbours++;
                 }
-                i += job.place(taps, i, first + numbers[from + i], neighbours);
+                i += job.place(taps, i, first + sample, neighbours);
             }
             taps.resolve(count);
         }
 
-        private void keep(ViewPixels pixels, Samples box, int tap, int[] numbers, int from, int count) {
+        /** Notes where each sample's tap lies in the box, if it does, and where it is kept. Returns how many do. */
+        private int findTaps(
+                ViewPixels pixels, BlockSamples.Box box, int tap, BlockSamples samples, int from, int count) {
             long[] x = taps.indexes(tap, 0);
             long[] y = taps.indexes(tap, 1);
             long[] z = taps.indexes(tap, 2);
-            long[] low = box.low;
-            long[] high = box.high;
+            long corner = box.cornerIn(pixels);
+            int found = 0;
             for (int i = 0; i < count; i++) {
-                if (x[i] >= low[0]
-                        && x[i] <= high[0]
-                        && y[i] >= low[1]
-                        && y[i] <= high[1]
-                        && z[i] >= low[2]
-                        && z[i] <= high[2]) {
-                    pixels.load(x[i] - low[0], y[i] - low[1], z[i] - low[2], elements);
-                    into.store(numbers[from + i], tap, 0, elements);
+                if (box.holds(x[i], y[i], z[i])) {
+                    sources[found] = pixels.offset(x[i], y[i], z[i], 0) - corner;
+                    places[found++] = into.offset(samples.get(from + i), tap, 0, 0);
                 }
             }
+            return found;
         }
 
         @Override

@@ -38,7 +38,7 @@ final class ViewPixels implements PixelStore {
         elementSize = (int) view.type().size();
     }
 
-    private long offset(long x, long y, long z, int element) {
+    long offset(long x, long y, long z, int element) {
         return origin + x * strideX + y * strideY + z * strideZ + element * elementStride;
     }
 
@@ -85,6 +85,17 @@ final class ViewPixels implements PixelStore {
         long first = offset(0, 0, 0, element);
         for (int i = 0; i < count; i++) {
             into[i] = get(first + x[i] + y[i] + z[i]);
+        }
+    }
+
+    /** Copies the pixels at some offsets to other offsets, of pixels of the same format. */
+    void copyTo(long[] from, ViewPixels target, long[] to, int count) {
+        for (int k = 0; k < elementCount; k++) {
+            long own = k * elementStride;
+            long other = k * target.elementStride;
+            for (int i = 0; i < count; i++) {
+                target.set(to[i] + other, get(from[i] + own));
+            }
         }
     }
 

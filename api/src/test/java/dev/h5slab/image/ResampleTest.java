@@ -57,6 +57,9 @@ class ResampleTest {
         Image plane = floats(IMAGE_2D, Shape.of(2, 3), 1, 2, 3, 4, 5, 6);
         AffineMap clockwise = AffineMap.of(point(0, 2), point(0, -1), point(1, 0));
         assertThat(resampled(plane, clockwise, NEAREST, IMAGE_2D, 3, 2)).containsExactly(4, 1, 5, 2, 6, 3);
+        AffineMap aboutTheCentre =
+                AffineMap.of(point(1.5, 1), point(0, 1), point(-1, 0)).anchoredAt(1, 1.5);
+        assertThat(resampled(plane, aboutTheCentre, NEAREST, IMAGE_2D, 3, 2)).containsExactly(3, 6, 2, 5, 1, 4);
 
         Image line = floats(IMAGE_1D, Shape.of(2), 8, 16);
         assertThat(resampled(line, AffineMap.of(point(0), point(0.5)), LINEAR, IMAGE_1D, 6))
@@ -192,6 +195,7 @@ class ResampleTest {
         assertThatIllegalArgumentException().isThrownBy(() -> AffineMap.of(point(0, 0), point(1)));
         assertThatIllegalArgumentException().isThrownBy(() -> AffineMap.of(point(0), point(Double.NaN)));
         assertThatIllegalArgumentException().isThrownBy(() -> AffineMap.of(point(0)));
+        assertThatIllegalArgumentException().isThrownBy(() -> SAME.anchoredAt(1));
 
         var ints = new PixelFormat(ChannelOrder.R, ChannelType.SIGNED_INT32);
         Image labels = Image.allocate(IMAGE_2D, ints, Shape.of(2, 2), arena);
