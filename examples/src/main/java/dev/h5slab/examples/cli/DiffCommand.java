@@ -1,6 +1,7 @@
 package dev.h5slab.examples.cli;
 
 import dev.h5slab.Hdf5File;
+import dev.h5slab.storage.FileOptions;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.concurrent.Callable;
@@ -19,6 +20,9 @@ import picocli.CommandLine.Spec;
         description = "Compare two files' structure, types, attributes and values, however they are stored.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DiffCommand implements Callable<Integer> {
+    /** Data of variable length is read a little at a time, and its chunk should be decoded only once for that. */
+    private static final FileOptions OPTIONS = FileOptions.defaults().withChunkCache(128 << 20);
+
     @ParentCommand
     Main main;
 
@@ -40,16 +44,21 @@ final class DiffCommand implements Callable<Integer> {
             description = "Compare only the object at this path, and what is below it.")
     String path = "/";
 
+    private BigDecimal tolerance = BigDecimal.ZERO;
+
     @Option(names = "--tolerance", paramLabel = "T", description = "Let numbers differ by up to T.")
-    BigDecimal tolerance = BigDecimal.ZERO;
+    void tolerance(String text) {
+        if (!text.strip().matches("\\+?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,4})?")) {
+            throw new ParameterException(
+                    spec.commandLine(), "--tolerance '" + text + "' is not a number from 0 up, such as 0.5 or 1e-6");
+        }
+        tolerance = new BigDecimal(text.strip());
+    }
 
     @Override
     public Integer call() throws IOException {
-        if (tolerance.signum() < 0) {
-            throw new ParameterException(spec.commandLine(), "--tolerance cannot be negative");
-        }
-        try (Hdf5File a = opening.open(first);
-                Hdf5File b = opening.open(second)) {
+        try (Hdf5File a = opening.open(first, OPTIONS);
+                Hdf5File b = opening.open(second, OPTIONS)) {
             var diff = new TreeDiff(main.output(), tolerance);
             diff.compare(a, b, Scope.normal(path));
             return diff.differs() ? Main.DIFFERENT : diff.isComplete() ? ExitCode.OK : Main.INCOMPLETE;

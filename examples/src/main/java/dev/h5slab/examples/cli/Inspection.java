@@ -16,8 +16,10 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedSet;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -53,6 +55,9 @@ final class Inspection {
 
     private final Output output;
     private final Set<Node> seen = new HashSet<>();
+    /** No link need lead to them, as Julia's JLD2 writes them. */
+    private final SequencedSet<Node> referred = new LinkedHashSet<>();
+
     private String path = "";
 
     private Inspection(Output output) {
@@ -71,7 +76,7 @@ final class Inspection {
         });
         for (String name : files) {
             try (Hdf5File file = opening.open(name)) {
-                Listing.visit(file, "/", Integer.MAX_VALUE, new Inspection(output)::inspect);
+                new Inspection(output).inspectAll(file);
             } catch (RuntimeException failure) {
                 output.line(FAULT + Failures.reason(failure));
             } catch (OutOfMemoryError full) {
@@ -93,6 +98,18 @@ final class Inspection {
         }
     }
 
+    private void inspectAll(Hdf5File file) throws IOException {
+        Listing.visit(file, "/", Integer.MAX_VALUE, this::inspect);
+        path = References.NO_NAME;
+        while (!referred.isEmpty()) {
+            Node target = referred.removeFirst();
+            if (!seen.contains(target)) {
+                reading(0);
+                inspect(target);
+            }
+        }
+    }
+
     private void inspect(Listing.Entry entry) throws IOException {
         path = entry.path();
         reading(0);
@@ -100,9 +117,13 @@ final class Inspection {
             output.line(FAULT + entry.error());
         }
         Node node = entry.node();
-        if (node == null || !seen.add(node)) {
-            return;
+        if (node != null && !seen.contains(node)) {
+            inspect(node);
         }
+    }
+
+    private void inspect(Node node) throws IOException {
+        seen.add(node);
         var attributes = new ArrayList<Attribute>();
         attempt("", () -> attributes.addAll(node.attributes().list()));
         for (Attribute attribute : attributes) {
@@ -112,14 +133,14 @@ final class Inspection {
             attempt("", named::type);
         } else if (node instanceof Dataset dataset) {
             try {
-                inspect(dataset);
+                inspectElements(dataset);
             } catch (RuntimeException failure) {
                 output.line(FAULT + Failures.reason(failure));
             }
         }
     }
 
-    private void inspect(Dataset dataset) throws IOException {
+    private void inspectElements(Dataset dataset) throws IOException {
         for (VirtualSource source : dataset.missingSources()) {
             output.line(FAULT + "The virtual source " + source.path() + " in " + source.file() + " is missing");
         }
@@ -144,7 +165,7 @@ final class Inspection {
         }
     }
 
-    private static void read(Dataset dataset, Selection part, MemorySegment buffer) {
+    private void read(Dataset dataset, Selection part, MemorySegment buffer) {
         if (dataset.type().isViewable()) {
             dataset.read(part, View.of(buffer, dataset.type(), part.shape()));
         } else {
@@ -153,11 +174,11 @@ final class Inspection {
     }
 
     /** Throws for a reference that leads nowhere. */
-    private static void follow(@Nullable Object value) {
+    private void follow(@Nullable Object value) {
         switch (value) {
-            case Reference reference -> reference.node();
-            case List<?> items -> items.forEach(Inspection::follow);
-            case Map<?, ?> members -> members.values().forEach(Inspection::follow);
+            case Reference reference -> referred.add(reference.node());
+            case List<?> items -> items.forEach(this::follow);
+            case Map<?, ?> members -> members.values().forEach(this::follow);
             case null, default -> {}
         }
     }

@@ -30,7 +30,10 @@ final class NumpyIndex {
      * @throws IllegalArgumentException if it is malformed or does not suit the shape
      */
     static NumpyIndex parse(String text, Shape shape) {
-        String inside = text.strip().replaceFirst("^\\[(.*)]$", "$1").strip().replaceFirst(",$", "");
+        String inside = text.strip()
+                .replaceFirst("^\\[(.*)]$|^\\((.*)\\)$", "$1$2")
+                .strip()
+                .replaceFirst(",$", "");
         var items = new ArrayList<String>();
         if (!inside.isEmpty()) {
             Stream.of(inside.split(",", -1)).map(String::strip).forEach(items::add);
@@ -58,7 +61,7 @@ final class NumpyIndex {
             }
             return new Axis(index < 0 ? index + length : index, 1, 1, true);
         }
-        long step = parts.length < 3 || parts[2].isBlank() ? 1 : number(parts[2]);
+        long step = parts.length < 3 || isOmitted(parts[2]) ? 1 : number(parts[2]);
         if (parts.length > 3 || step == 0) {
             throw new IllegalArgumentException("'" + item + "' is not START:STOP:STEP with a step other than 0");
         }
@@ -70,11 +73,15 @@ final class NumpyIndex {
     }
 
     private static long bound(String text, long length, long lowest, long highest, long absent) {
-        if (text.isBlank()) {
+        if (isOmitted(text)) {
             return absent;
         }
         long index = number(text);
         return Math.clamp(index < 0 ? index + length : index, lowest, highest);
+    }
+
+    private static boolean isOmitted(String text) {
+        return text.isBlank() || text.strip().equals("None");
     }
 
     private static long number(String text) {

@@ -4,9 +4,9 @@ import dev.h5slab.Hdf5File;
 import dev.h5slab.source.ByteSource;
 import dev.h5slab.source.HttpOptions;
 import dev.h5slab.storage.FileOptions;
-import dev.h5slab.storage.TransferOptions;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +16,8 @@ import picocli.CommandLine.Option;
 /** The options with which commands open a file to read it. */
 final class Opening {
     private static final Pattern URL = Pattern.compile("https?://", Pattern.CASE_INSENSITIVE);
+
+    private static final Pattern ANY_SCHEME = Pattern.compile("\\p{Alpha}\\p{Alnum}+://");
 
     @Option(
             names = "--allow-folder",
@@ -52,12 +54,15 @@ final class Opening {
     }
 
     Hdf5File open(String file) {
-        return open(file, TransferOptions.defaults());
+        return open(file, FileOptions.defaults());
     }
 
-    Hdf5File open(String file, TransferOptions transfer) {
-        FileOptions options =
-                FileOptions.defaults().withAllowedParents(allowedParents).withTransfer(transfer);
+    /** Opens a file with the user's options on top of a command's own. */
+    Hdf5File open(String file, FileOptions own) {
+        if (!isUrl(file) && ANY_SCHEME.matcher(file).lookingAt() && !Files.exists(Path.of(file))) {
+            throw new IllegalArgumentException("Only a path or an http(s) URL can be opened");
+        }
+        FileOptions options = own.withAllowedParents(allowedParents);
         for (Path folder : allowedFolders) {
             options = options.withAllowedFolder(folder);
         }

@@ -7,6 +7,8 @@ import java.util.Optional;
 
 /** Names what references point at. */
 final class References {
+    static final String NO_NAME = "(an object without a name)";
+
     private References() {}
 
     /**

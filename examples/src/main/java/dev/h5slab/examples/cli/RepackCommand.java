@@ -4,10 +4,12 @@ import dev.h5slab.Dataset;
 import dev.h5slab.Hdf5;
 import dev.h5slab.Hdf5File;
 import dev.h5slab.space.Shape;
+import dev.h5slab.storage.FileOptions;
 import dev.h5slab.storage.Filter;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.storage.TransferOptions;
 import java.nio.file.CopyOption;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
@@ -57,7 +59,7 @@ final class RepackCommand implements Callable<Integer> {
 
     @Option(
             names = "--filter",
-            paramLabel = "NAME[=LEVEL]",
+            paramLabel = "FILTER",
             split = ",",
             description = "The filters to have in place of the old ones, in order: " + FilterNames.ALL + ".")
     void filters(List<String> names) {
@@ -90,15 +92,15 @@ final class RepackCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        if (Opening.isUrl(out)) {
-            throw mistake("OUT must be a local file");
+        if (Opening.isUrl(out) || out.endsWith("/") || Files.isDirectory(Path.of(out))) {
+            throw mistake("OUT must name a local file, and neither a folder nor a URL");
         }
         Output output = main.output();
         TransferOptions transfer = TransferOptions.defaults()
                 .withProgress((done, total) -> output.progress().update(out, done, total));
         CopyOption[] options = force ? new CopyOption[] {StandardCopyOption.REPLACE_EXISTING} : new CopyOption[0];
         boolean finished = Cancellation.run(() -> {
-            try (Hdf5File file = opening.open(in, transfer)) {
+            try (Hdf5File file = opening.open(in, FileOptions.defaults().withTransfer(transfer))) {
                 file.repack(Path.of(out), this::storageFor, options);
             }
         });

@@ -82,7 +82,7 @@ final class TreeDiff {
 
     /** Objects that only references lead to, as Julia's JLD2 writes them, have no path by which to be told apart. */
     private void compareUnnamed(Node a, Node b) {
-        pending.addLast(new Pair(null, "(an object without a name)", () -> a, () -> b));
+        pending.addLast(new Pair(null, References.NO_NAME, () -> a, () -> b));
     }
 
     private void attempt(Supplier<String> place, Step step) throws IOException {

@@ -67,6 +67,7 @@ class CatTest {
             1, 2:0:-1, -99:1,  | 20 16
             0, 99:             | ''
             1,2,3              | 23
+            (1,2,None:None:3)  | 20 23
             """)
     void slicesAreNumPys(String slice, String rows) {
         assertThat(String.join(" ", cat("cube", "--slice", slice, "--format", "csv")))

@@ -86,6 +86,7 @@ class RepackCommandTest {
             assertThat(run.status()).as(mistake).isEqualTo(2);
             assertThat(run.err()).startsWith("h5slab: " + mistake.split("=", 2)[0]);
         }
+        assertThat(Run.of("repack", in, out + "/").status()).isEqualTo(2);
         assertThat(out).doesNotExist();
         assertThat(repack("--chunks=1,1,1").err()).contains("3 axes");
     }

@@ -63,6 +63,11 @@ class UrlsTest {
                         .status())
                 .isZero();
         assertThat(dir.resolve("b.png")).hasSameBinaryContentAs(dir.resolve("a.png"));
+        Path copy = dir.resolve("copy.h5");
+        assertThat(Run.of("repack", HEADER, url + "?key=s3cr3t", copy, "--filter=gzip"))
+                .isEqualTo(new Run(0, "", ""));
+        assertThat(Run.of("diff", HEADER, url + "?key=s3cr3t", copy)).isEqualTo(new Run(0, "", ""));
+        assertThat(Run.of("ls", "s3://bucket/run.h5").err()).contains("http(s) URL");
         assertThat(Run.of("ls", url + "?key=s3cr3t").err()).contains("403");
     }
 

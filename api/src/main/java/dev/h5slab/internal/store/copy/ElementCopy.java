@@ -63,7 +63,7 @@ final class ElementCopy {
     /** Takes the lock on the original's elements, which is held. */
     static void run(Draft draft, ReferenceCopy references, Original original, Lock sourceLock) {
         Storage storage = Objects.requireNonNull(original.storage);
-        if (storage.layout() != Storage.Layout.VIRTUAL && storage.layout() != Storage.Layout.EXTERNAL) {
+        if (Repack.holdsElements(storage)) {
             new ElementCopy(draft, references, original, original.info(), sourceLock).copyInto(storage);
         }
     }

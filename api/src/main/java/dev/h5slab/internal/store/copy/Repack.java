@@ -81,13 +81,17 @@ public final class Repack {
     }
 
     private void write(OpenFile file) {
-        interface Closing extends AutoCloseable {
-            @Override
-            void close();
-        }
-        try (Closing _ = file::close) {
+        try {
             TreeCopy.copyFile(source, file, this);
+        } catch (RuntimeException | Error failure) {
+            try {
+                file.close();
+            } catch (RuntimeException alsoFailed) {
+                failure.addSuppressed(alsoFailed);
+            }
+            throw failure;
         }
+        file.close();
     }
 
     private FileOptions targetOptions() {
@@ -145,7 +149,7 @@ public final class Repack {
         }
     }
 
-    private static boolean holdsElements(Storage storage) {
+    static boolean holdsElements(Storage storage) {
         return storage.layout() != Storage.Layout.VIRTUAL && storage.layout() != Storage.Layout.EXTERNAL;
     }
 
