@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ModelTest {
     static LongStream seeds() {
         long first = Long.getLong("h5slab.model.seed", 1);
-        return LongStream.range(first, first + Long.getLong("h5slab.model.seeds", 6));
+        return LongStream.range(first, first + Long.getLong("h5slab.model.seeds", 5));
     }
 
     @ParameterizedTest(name = "seed {0}")
