@@ -1,7 +1,9 @@
 package dev.h5slab;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -122,6 +124,8 @@ class ArchitectureTest {
                 .dependOnClassesThat(resideInAPackage("dev.h5slab.internal..")
                         .and(resideOutsideOfPackage("..internal.query"))
                         .and(resideOutsideOfPackage("..internal.exec"))
+                        // It moves no elements.
+                        .and(not(simpleName("SourceChunks")))
                         .and(resideOutsideOfPackage("..internal.memory")))
                 .check(API);
     }

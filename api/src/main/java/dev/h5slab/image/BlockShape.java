@@ -3,6 +3,7 @@ package dev.h5slab.image;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import java.util.Arrays;
+import java.util.Optional;
 
 /** Sizes the blocks in which a stored image is read. A size is three lengths in pixels: x, y and z. */
 final class BlockShape {
@@ -17,9 +18,9 @@ final class BlockShape {
     }
 
     /** Returns the part of a chunk that can lie in the image, or one pixel if there are no chunks. */
-    static long[] ofChunk(StoredImage image) {
-        long[] extent = xFirst(image.shape());
-        long[] size = image.chunkShape().map(BlockShape::xFirst).orElse(new long[] {1, 1, 1});
+    static long[] ofChunk(Optional<Shape> chunk, Shape image) {
+        long[] extent = xFirst(image);
+        long[] size = chunk.map(BlockShape::xFirst).orElse(new long[] {1, 1, 1});
         Arrays.setAll(size, k -> Math.min(size[k], extent[k]));
         return size;
     }

@@ -42,7 +42,7 @@ final class Blocks implements PixelStore {
         this.allocator = allocator;
         rank = source.kind().rank();
         extent = BlockShape.xFirst(source.shape());
-        size = BlockShape.ofChunk(source);
+        size = BlockShape.ofChunk(source.chunkShape(), source.shape());
         if (source.chunkShape().isEmpty()) {
             // Sixteen blocks or more leave room for the eight that one linear sample can touch.
             BlockShape.grow(

@@ -6,6 +6,7 @@ import static dev.h5slab.image.Convention.text;
 import dev.h5slab.Dataset;
 import dev.h5slab.error.Hdf5Exception.Kind;
 import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
 import dev.h5slab.type.BitfieldType;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
@@ -21,12 +22,26 @@ final class Recognition {
     private final String subclass;
     private final boolean planar;
 
-    /** Takes the shape of the part of the dataset that is to be the image. */
-    Recognition(Dataset dataset, Shape shape) {
+    private final boolean firstAxisFixed;
+
+    /** Whether the part is one channel of an image that the attributes say has several. */
+    private final boolean oneChannel;
+
+    /** Takes the place of the image in the dataset, as {@link StoredImage#open(Dataset, Slice...)} does. */
+    Recognition(Dataset dataset, List<Slice> place) {
         this.dataset = dataset;
-        this.shape = shape;
+        shape = StoredImage.partOf(dataset.shape(), place);
         subclass = text(dataset, Convention.SUBCLASS);
-        planar = text(dataset, Convention.INTERLACE).equals(Convention.PLANAR);
+        String interlace = text(dataset, Convention.INTERLACE);
+        planar = interlace.equals(Convention.PLANAR);
+        int channelAxis = planar ? 0 : dataset.shape().rank() - 1;
+        boolean marked = subclass.equals(Convention.TRUECOLOR) || planar || interlace.equals(Convention.BY_PIXEL);
+        oneChannel = marked && isFixed(place, channelAxis);
+        firstAxisFixed = isFixed(place, planar ? 1 : 0);
+    }
+
+    private static boolean isFixed(List<Slice> place, int axis) {
+        return axis >= 0 && axis < place.size() && place.get(axis).dropsAxis();
     }
 
     DatasetAxes axes() {
@@ -40,6 +55,9 @@ final class Recognition {
     /** Returns why the attributes forbid taking the samples as {@link #axes} found them, or null if they do not. */
     @Nullable
     String objection(DatasetAxes axes) {
+        if (oneChannel) {
+            return null;
+        }
         boolean colour = axes.format().order().channelCount() > 1;
         boolean severalPlanes = axes.kind().rank() == 3;
         String model = text(dataset, Convention.COLOUR_MODEL);
@@ -82,9 +100,11 @@ final class Recognition {
                             + dataset.type());
         }
         try {
-            // A part of a declared image has its format, and fewer axes.
-            int dropped = dataset.shape().rank() - shape.rank();
-            return as(dropped == 0 ? kind : kind.sliced(kind.rank() - dropped, true), new PixelFormat(order, type));
+            // A part of a declared image has fewer axes, and its format unless it is one channel.
+            int dropped = dataset.shape().rank() - shape.rank() - (oneChannel ? 1 : 0);
+            return as(
+                    kind.sliced(kind.rank() - dropped, firstAxisFixed),
+                    new PixelFormat(oneChannel ? ChannelOrder.LUMINANCE : order, type));
         } catch (IllegalArgumentException misfit) {
             throw refusal(dataset, Kind.WRONG_KIND, misfit.getMessage() + ", though the H5SLAB attributes say so");
         }
@@ -108,9 +128,10 @@ final class Recognition {
         // Without a mark, bytes in threes or fours are taken for colours, and other numbers for a narrow volume.
         boolean colour = subclass.equals(Convention.TRUECOLOR)
                 || (subclass.isEmpty() && !indexed && (planar || rank == 4 || natural == ChannelType.UNORM_INT8));
-        if (colour && (rank == 3 || rank == 4) && (channels == 3 || channels == 4)) {
+        boolean line = rank == 2 && dataset.shape().rank() > 2 && subclass.equals(Convention.TRUECOLOR);
+        if (colour && !oneChannel && (line || rank == 3 || rank == 4) && (channels == 3 || channels == 4)) {
             var format = new PixelFormat(channels == 3 ? ChannelOrder.RGB : ChannelOrder.RGBA, natural);
-            return as(rank == 3 ? ImageKind.IMAGE_2D : ImageKind.IMAGE_2D_ARRAY, format);
+            return as(line ? ImageKind.IMAGE_1D : rank == 3 ? ImageKind.IMAGE_2D : ImageKind.IMAGE_2D_ARRAY, format);
         }
         if (rank > 3) {
             throw refusal(

@@ -3,6 +3,7 @@ package dev.h5slab.image;
 import dev.h5slab.Dataset;
 import dev.h5slab.Group;
 import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.internal.store.SourceChunks;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -27,9 +28,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StoredImage {
     private final Dataset dataset;
-    /**
-     * A slice for each of the first axes of the dataset, of which those that drop their axis are no part of the image.
-     */
+
+    /** A slice for each of the dataset's first axes. One that drops its axis leaves it out of the image. */
     private final List<Slice> place;
 
     private final DatasetAxes axes;
@@ -51,7 +51,7 @@ public final class StoredImage {
     }
 
     /** The lengths of the axes that are not fixed, of the dataset or of its chunks. */
-    private static Shape partOf(Shape whole, List<Slice> place) {
+    static Shape partOf(Shape whole, List<Slice> place) {
         return Shape.of(IntStream.range(0, whole.rank())
                 .filter(axis -> axis >= place.size() || !place.get(axis).dropsAxis())
                 .mapToLong(whole::length)
@@ -92,7 +92,7 @@ public final class StoredImage {
                     "Each axis is fixed with Slice.at or kept with Slice.all, unlike " + slices);
         }
         Selection.of(place).within(dataset.shape());
-        var recognition = new Recognition(dataset, partOf(dataset.shape(), slices));
+        var recognition = new Recognition(dataset, slices);
         DatasetAxes axes = recognition.axes();
         return new StoredImage(dataset, slices, axes, recognition.objection(axes));
     }
@@ -165,8 +165,7 @@ public final class StoredImage {
      * @throws IllegalArgumentException if the dataset's shape does not fit
      */
     public StoredImage as(ImageKind kind, PixelFormat format) {
-        return new StoredImage(
-                dataset, place, new Recognition(dataset, partOf(dataset.shape(), place)).as(kind, format), null);
+        return new StoredImage(dataset, place, new Recognition(dataset, place).as(kind, format), null);
     }
 
     /**
@@ -230,18 +229,17 @@ public final class StoredImage {
     }
 
     /**
-     * Fills a target as {@link Image#resample} does. It reads only the chunks that the samples need, and holds about 64
-     * MiB and a chunk for each thread, whatever the size of the image. The dataset's {@link TransferOptions} apply, and
-     * its listener hears of the target's pixels.
+     * Fills a target as {@link Image#resample} does. It reads only the chunks that the samples need, in memory
+     * that does not grow with the image. The dataset's {@link TransferOptions} apply, and its listener hears of the
+     * target's pixels.
      */
     public void resample(AffineMap map, Sampler sampler, Image target) {
         StoredTaps.resample(this, new Resampling(kind(), format(), shape, map, sampler, target));
     }
 
     /**
-     * Fills a target with the projection of a region, as {@link Image#project} does. It holds about 64 MiB and a chunk
-     * for each thread, whatever the size of the region. The dataset's {@link TransferOptions} apply, and its listener
-     * hears of the region's pixels.
+     * Fills a target with the projection of a region, as {@link Image#project} does. Its memory does not grow with
+     * the region. The dataset's {@link TransferOptions} apply, and its listener hears of the region's pixels.
      *
      * @param axis an axis of this image's {@link #shape}, even if the region drops some
      * @throws IllegalArgumentException also if a slice has blocks
@@ -321,7 +319,16 @@ public final class StoredImage {
     }
 
     Optional<Shape> chunkShape() {
-        return dataset.storage().chunkShape().map(chunk -> axes.imageShape(partOf(chunk, place)));
+        return dataset.storage().chunkShape().map(this::partOfChunk);
+    }
+
+    /** Returns the chunk's shape or, if the dataset is virtual, what it seems to be in the sources. */
+    Optional<Shape> likelyChunkShape() {
+        return chunkShape().or(() -> SourceChunks.guess(dataset).map(this::partOfChunk));
+    }
+
+    private Shape partOfChunk(Shape chunk) {
+        return axes.imageShape(partOf(chunk, place));
     }
 
     /** Returns this image, with the shape that it has now, read with other options. */

@@ -51,7 +51,7 @@ final class StoredProjection {
 
     /** Starts from a chunk, halves it if it is too large, and lengthens it from the fastest axis on. */
     private void chooseSize() {
-        long[] chunk = BlockShape.ofChunk(source);
+        long[] chunk = BlockShape.ofChunk(source.likelyChunkShape(), source.shape());
         int last = size.length - 1;
         for (int k = 0; k <= last; k++) {
             size[k] = chunk[last - k];

@@ -11,6 +11,7 @@ import dev.h5slab.storage.TransferOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /**
@@ -81,17 +82,15 @@ final class StoredTaps {
         return options.route().map(own::withRoute).orElse(own);
     }
 
-    /**
-     * Without chunks a block lies in one plane. A virtual dataset's sources may be chunked in planes or in cubes, and
-     * the chunk cache serves both if such blocks are read plane by plane.
-     */
+    /** Without chunks a block lies in one plane, where its rows are near each other in the file. */
     private static long[] blockShape(StoredImage source) {
         long[] extent = BlockShape.xFirst(source.shape());
-        if (source.chunkShape().isEmpty()) {
+        Optional<Shape> chunk = source.likelyChunkShape();
+        if (chunk.isEmpty()) {
             extent[2] = 1;
         }
         return BlockShape.grow(
-                BlockShape.ofChunk(source),
+                BlockShape.ofChunk(chunk, source.shape()),
                 extent,
                 BLOCK_BYTES / source.format().pixelSize());
     }

@@ -23,6 +23,7 @@ import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.storage.TransferOptions;
+import dev.h5slab.storage.VirtualSource;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.view.View;
 import java.io.IOException;
@@ -140,6 +141,22 @@ class LargeVolumeTest {
         turned.view().segment().fill((byte) 0);
         source.resample(swap, LINEAR, turned);
         assertThat(Arrays.mismatch(numbers(turned), expected)).isEqualTo(-1);
+    }
+
+    @Test
+    void aBrokenVirtualSourceMattersOnlyWhereItIsRead() {
+        file.createGroup("broken");
+        file.write("sound", new float[][] {{1, 2}, {30, 40}});
+        Storage storage = Storage.virtual(List.of(
+                new VirtualSource(".", "/broken", Selection.of(range(0, 2), range(0, 2)), Selection.of(at(0))),
+                new VirtualSource(".", "/sound", Selection.all(), Selection.of(at(1)))));
+        Dataset both = file.createDataset("both", Datatype.FLOAT32, Shape.of(2, 2, 2), storage);
+        Image line = Image.allocate(IMAGE_1D, FLOATS, Shape.of(2), arena);
+        StoredImage.open(both, at(1)).project(Selection.all(), 0, Projection.SUM, line);
+        assertThat(numbers(line)).containsExactly(31, 42);
+        assertThatExceptionOfType(Hdf5Exception.class)
+                .isThrownBy(() -> StoredImage.open(both, at(0)).project(Selection.all(), 0, Projection.SUM, line))
+                .withMessageContaining("no dataset");
     }
 
     @Test

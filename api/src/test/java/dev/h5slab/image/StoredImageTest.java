@@ -57,6 +57,31 @@ class StoredImageTest {
         return image;
     }
 
+    @Test
+    void aPartOfAColourImageIsOneChannelOrHasThemAll() {
+        Image colours = counting(IMAGE_2D, RGB8, 2, 3);
+        Dataset own = StoredImage.write(file, "own", colours).dataset();
+        Dataset foreign = file.write("foreign", colours.view());
+        foreign.attributes().set("IMAGE_SUBCLASS", "IMAGE_TRUECOLOR");
+        for (Dataset dataset : List.of(own, foreign)) {
+            Image green = StoredImage.open(dataset, all(), all(), at(1)).read(arena);
+            assertThat(green).hasToString("IMAGE_2D of LUMINANCE UNORM_INT8 (2, 3)");
+            assertThat(bytes(green)).containsExactly(1, 4, 7, 10, 13, 16);
+            Image column = StoredImage.open(dataset, all(), at(2)).read(arena);
+            assertThat(column).hasToString("IMAGE_1D of RGB UNORM_INT8 (2)");
+            assertThat(bytes(column)).containsExactly(6, 7, 8, 15, 16, 17);
+        }
+
+        Image layers = counting(ImageKind.IMAGE_2D_ARRAY, RGB8, 3, 1, 2);
+        Dataset planes = StoredImage.write(
+                        file, "planes", layers, ImageOptions.defaults().withInterlace(PLANE))
+                .dataset();
+        assertThat(bytes(StoredImage.open(planes, at(2)).read(arena))).containsExactly(2, 5, 8, 11, 14, 17);
+        assertThat(StoredImage.open(planes, at(2)).kind()).isEqualTo(ImageKind.IMAGE_2D_ARRAY);
+        assertThat(StoredImage.open(planes, all(), at(0)).kind()).isEqualTo(IMAGE_2D);
+        assertThat(StoredImage.open(planes, all(), all(), at(0)).kind()).isEqualTo(ImageKind.IMAGE_1D_ARRAY);
+    }
+
     private static byte[] bytes(Image image) {
         return image.view().segment().toArray(JAVA_BYTE);
     }

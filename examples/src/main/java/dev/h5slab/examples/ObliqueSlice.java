@@ -6,18 +6,20 @@ import static dev.h5slab.space.Slice.all;
 import static dev.h5slab.space.Slice.range;
 
 import dev.h5slab.Hdf5File;
+import dev.h5slab.image.AffineMap;
 import dev.h5slab.image.BufferedImages;
 import dev.h5slab.image.ChannelOrder;
 import dev.h5slab.image.ChannelType;
 import dev.h5slab.image.Image;
-import dev.h5slab.image.ImageCache;
 import dev.h5slab.image.ImageOptions;
 import dev.h5slab.image.PixelCursor;
 import dev.h5slab.image.PixelFormat;
+import dev.h5slab.image.Projection;
 import dev.h5slab.image.Sampler;
 import dev.h5slab.image.Sampler.Addressing;
 import dev.h5slab.image.Sampler.Filtering;
 import dev.h5slab.image.StoredImage;
+import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Storage;
 import java.io.IOException;
@@ -26,17 +28,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import javax.imageio.ImageIO;
 
-/** Cuts a compressed volume at an angle, once with nearest and once with linear sampling, without loading it whole. */
+/**
+ * Cuts a compressed volume at an angle, once with nearest and once with linear sampling, and takes its mean along z,
+ * without loading it whole.
+ */
 public final class ObliqueSlice {
     private static final int SIDE = 48;
     private static final int PICTURE = 240;
 
     private ObliqueSlice() {}
 
-    /** A point or a step in the volume, in voxels. */
-    record Vector(float x, float y, float z) {}
-
-    /** Writes volume.h5 and oblique-slice.png into the folder that the argument names, replacing earlier ones. */
+    /**
+     * Writes volume.h5, oblique-slice.png and mean.png into the folder that the argument names, replacing earlier ones.
+     */
     public static void main(String[] args) throws IOException {
         if (args.length != 1) {
             System.err.println("Usage: ObliqueSlice DIR");
@@ -49,38 +53,27 @@ public final class ObliqueSlice {
                     .withStorage(Storage.chunked(8, 8, 8).shuffle().deflate(4));
             StoredImage volume = StoredImage.write(file, "volume", porousBall(arena), options);
 
-            // Room for 64 of the 216 chunks.
-            ImageCache cache = volume.cache(64 << 10, arena);
-            var centre = new Vector(SIDE / 2f, SIDE / 2f, SIDE / 2f);
-            var right = new Vector(0.16f, 0, 0.12f);
-            var down = new Vector(-0.072f, 0.16f, 0.096f);
             Image picture = Image.allocate(IMAGE_2D, PixelFormat.GREY8, Shape.of(PICTURE, 2 * PICTURE), arena);
-            PixelCursor nearest = cache.cursor(Sampler.plain(Addressing.CLAMP, Filtering.NEAREST));
-            PixelCursor linear = cache.cursor(Sampler.plain(Addressing.CLAMP, Filtering.LINEAR));
-            cut(nearest, centre, right, down, picture.slice(all(), range(0, PICTURE)));
-            cut(linear, centre, right, down, picture.slice(all(), range(PICTURE, 2 * PICTURE)));
-
+            double[] centre = {SIDE / 2.0, SIDE / 2.0, SIDE / 2.0};
+            double[] right = {0.16, 0, 0.12};
+            double[] down = {-0.072, 0.16, 0.096};
+            AffineMap slanted = AffineMap.of(centre, right, down).anchoredAt(PICTURE / 2.0, PICTURE / 2.0);
+            Image left = picture.slice(all(), range(0, PICTURE));
+            volume.resample(slanted, Sampler.plain(Addressing.CLAMP, Filtering.NEAREST), left);
+            Image beside = picture.slice(all(), range(PICTURE, 2 * PICTURE));
+            volume.resample(slanted, Sampler.plain(Addressing.CLAMP, Filtering.LINEAR), beside);
             StoredImage.write(file, "slices", picture);
-            Path png = folder.resolve("oblique-slice.png");
-            ImageIO.write(BufferedImages.toBufferedImage(picture), "png", png.toFile());
-            System.out.println("Wrote " + png + " after reading " + cache.loadCount() + " chunks");
+            draw(picture, folder.resolve("oblique-slice.png"));
+
+            Image mean = Image.allocate(IMAGE_2D, volume.format(), Shape.of(SIDE, SIDE), arena);
+            volume.project(Selection.all(), 0, Projection.MEAN, mean);
+            draw(mean, folder.resolve("mean.png"));
         }
     }
 
-    /** Fills a 2-D image from the plane through {@code centre} in which one pixel's steps are the two vectors. */
-    static void cut(PixelCursor volume, Vector centre, Vector right, Vector down, Image target) {
-        PixelCursor pixel = target.cursor();
-        float[] rgba = new float[4];
-        for (long row = 0; row < target.height(); row++) {
-            float v = row + 0.5f - target.height() / 2f;
-            for (long column = 0; column < target.width(); column++) {
-                float u = column + 0.5f - target.width() / 2f;
-                float x = centre.x() + u * right.x() + v * down.x();
-                float y = centre.y() + u * right.y() + v * down.y();
-                float z = centre.z() + u * right.z() + v * down.z();
-                pixel.at(column, row).writeFloat(volume.at(x, y, z).readFloat(rgba));
-            }
-        }
+    private static void draw(Image image, Path png) throws IOException {
+        ImageIO.write(BufferedImages.toBufferedImage(image), "png", png.toFile());
+        System.out.println("Wrote " + png);
     }
 
     private static Image porousBall(Arena arena) {
