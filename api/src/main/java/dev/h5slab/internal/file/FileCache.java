@@ -7,11 +7,11 @@ import dev.h5slab.internal.lib.Diagnosis;
 import dev.h5slab.internal.lib.FileDriver;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.storage.FileOptions;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.PriorityQueue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -21,13 +21,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class FileCache {
     /** Each costs a descriptor and about a megabyte in libhdf5. */
-    private static final int CAPACITY = 64;
+    private static final int MOST_FILES = 64;
+
+    private static final int FEWEST_FILES = 8;
 
     private static final WeakValues<Object, SharedFile> KNOWN = new WeakValues<>();
     /** The files that have something to release. */
     private static final Set<SharedFile> HELD = new LinkedHashSet<>();
     /** Those of them that no user has opened. */
     private static final Set<SharedFile> LINKED = new HashSet<>();
+
+    /** Grows only while files come back: libhdf5 opens and closes them faster in memory that it has just used. */
+    private static double capacity = FEWEST_FILES;
+
+    private static long openings;
 
     private FileCache() {}
 
@@ -76,7 +83,9 @@ final class FileCache {
 
     /** Opens a file in libhdf5, at the expense of others if need be. */
     static long open(Origin origin, H5F.Mode mode, FileOptions options) {
-        trimTo(CAPACITY - 1);
+        openings++;
+        capacity = Math.max(FEWEST_FILES, capacity - 0.125);
+        trimTo((int) capacity - 1);
         try {
             return origin.open(mode, options);
         } catch (Hdf5Exception failure) {
@@ -87,14 +96,27 @@ final class FileCache {
         }
     }
 
+    /** Counts the files that were opened so far. */
+    static long openings() {
+        return openings;
+    }
+
+    /** Notes that a file is needed again which was closed at this count of {@link #openings}. */
+    static void missed(long closedAt) {
+        if (openings - closedAt < MOST_FILES) {
+            capacity = Math.min(MOST_FILES + 1, capacity + 2);
+        }
+    }
+
     /** Evicts the least recently used files that are idle, and returns whether there were any. */
     static boolean trimTo(int size) {
         boolean evicted = false;
         if (LINKED.size() > size) {
-            var files = new ArrayList<>(LINKED);
-            files.sort(Comparator.comparingLong(SharedFile::lastUse));
-            for (int i = 0; i < files.size() && LINKED.size() > size; i++) {
-                evicted |= files.get(i).evictIfIdle();
+            // Mostly one has to go, so the rest need no order.
+            var files = new PriorityQueue<>(LINKED.size(), Comparator.comparingLong(SharedFile::lastUse));
+            files.addAll(LINKED);
+            while (!files.isEmpty() && LINKED.size() > size) {
+                evicted |= files.remove().evictIfIdle();
             }
         }
         return evicted;

@@ -218,6 +218,11 @@ public final class ObjectHandle {
                         : H5O.open(file.id(), state.address()));
     }
 
+    /** An id in which to look up this group's links. The file's own saves opening the root. Needs the lock. */
+    public long location() {
+        return state.equals(file.root().state) ? file.id() : open().id();
+    }
+
     /** Takes over an id of the object. Needs the lock. */
     public OpenObject adopt(long id) {
         return file.shared().objects.add(state, id);

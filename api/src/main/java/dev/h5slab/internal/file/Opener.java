@@ -3,8 +3,8 @@ package dev.h5slab.internal.file;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.file.disk.DiskFile;
 import dev.h5slab.internal.file.disk.FileStamp;
+import dev.h5slab.internal.file.disk.LocalPath;
 import dev.h5slab.internal.file.origin.DiskOrigin;
 import dev.h5slab.internal.file.origin.MemoryOrigin;
 import dev.h5slab.internal.file.origin.Origin;
@@ -31,8 +31,8 @@ public final class Opener {
         if (mode == H5F.Mode.READ && !path.getFileSystem().equals(FileSystems.getDefault())) {
             return open(ByteSource.of(path), options);
         }
-        FileStamp stamp = DiskFile.examine(path);
-        OpenFile file = open(DiskOrigin.of(path, options), stamp, mode, options);
+        LocalPath found = LocalPath.of(path);
+        OpenFile file = open(DiskOrigin.of(path, found.real(), options), found.stamp(), mode, options);
         byte[] userBlock = mode.creates() ? options.userBlock() : new byte[0];
         if (userBlock.length > 0) {
             try {
@@ -142,10 +142,10 @@ public final class Opener {
 
     /** Clears the marks of a writer that died, and keeps all that it wrote. */
     public static void recover(Path path) {
-        FileStamp stamp = DiskFile.examine(path);
-        Origin origin = DiskOrigin.of(path, FileOptions.defaults());
+        LocalPath found = LocalPath.of(path);
+        Origin origin = DiskOrigin.of(path, found.real(), FileOptions.defaults());
         try (var _ = Library.lock()) {
-            SharedFile shared = FileCache.find(origin, stamp);
+            SharedFile shared = FileCache.find(origin, found.stamp());
             if (shared != null) {
                 makeGiveWay(shared);
             }

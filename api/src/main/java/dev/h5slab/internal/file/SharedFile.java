@@ -34,6 +34,7 @@ final class SharedFile {
     private final AtomicInteger pins = new AtomicInteger();
     private int users;
     private long lastUse;
+    private long closedAt;
 
     // How the file is open, or last was.
     private long id = NO_ID;
@@ -79,6 +80,7 @@ final class SharedFile {
     private long takeId() {
         long taken = id;
         id = NO_ID;
+        closedAt = FileCache.openings();
         return taken;
     }
 
@@ -246,6 +248,7 @@ final class SharedFile {
                                 + " file through which that was reached");
             }
             if (id == NO_ID) {
+                FileCache.missed(closedAt);
                 open(from, writes, wanted);
             } else {
                 switchTo(from, writes, wanted);

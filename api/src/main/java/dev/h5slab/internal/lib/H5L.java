@@ -88,20 +88,28 @@ public final class H5L {
         return H5G_info_t.nlinks(info);
     }
 
-    private static boolean exists(long group, String name) {
+    public static boolean exists(long group, String name) {
         return check(LibHdf5.H5Lexists(group, Scratch.of(name), H5P.DEFAULT)) > 0;
     }
 
     public static @Nullable Entry find(long group, String name) {
-        if (!exists(group, name)) {
-            return null;
-        }
         MemorySegment info = Scratch.bytes(H5L_info1_t.sizeof());
-        check(
-                Library.exports("H5Lget_info1")
-                        ? LibHdf5.H5Lget_info1(group, Scratch.of(name), info, H5P.DEFAULT)
-                        : LibHdf5.H5Lget_info(group, Scratch.of(name), info, H5P.DEFAULT));
+        int status = info(group, name, info);
+        Errors.checkDriver();
+        if (status < 0) {
+            // Only this tells a missing link from a damaged group.
+            if (!exists(group, name)) {
+                return null;
+            }
+            check(info(group, name, info));
+        }
         return entry(name, info);
+    }
+
+    private static int info(long group, String name, MemorySegment info) {
+        return Library.exports("H5Lget_info1")
+                ? LibHdf5.H5Lget_info1(group, Scratch.of(name), info, H5P.DEFAULT)
+                : LibHdf5.H5Lget_info(group, Scratch.of(name), info, H5P.DEFAULT);
     }
 
     public static Link describe(long group, Entry entry) {

@@ -10,7 +10,6 @@ import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -237,7 +236,9 @@ public final class H5S {
                 space.value(), out, out.asSlice(row), out.asSlice(2 * row), out.asSlice(3 * row)));
         long[][] parts = rows(out, rank);
         Slice[] slices = new Slice[rank];
-        Arrays.setAll(slices, axis -> slice(parts[0][axis], parts[1][axis], parts[2][axis], parts[3][axis]));
+        for (int axis = 0; axis < rank; axis++) {
+            slices[axis] = slice(parts[0][axis], parts[1][axis], parts[2][axis], parts[3][axis]);
+        }
         return Selection.of(slices);
     }
 
@@ -267,8 +268,10 @@ public final class H5S {
     }
 
     private static long[][] rows(MemorySegment longs, int width) {
-        return longs.elements(MemoryLayout.sequenceLayout(width, JAVA_LONG))
-                .map(row -> row.toArray(JAVA_LONG))
-                .toArray(long[][]::new);
+        long[][] rows = new long[Math.toIntExact(longs.byteSize() / Long.BYTES / width)][width];
+        for (int row = 0; row < rows.length; row++) {
+            MemorySegment.copy(longs, JAVA_LONG, (long) row * width * Long.BYTES, rows[row], 0, width);
+        }
+        return rows;
     }
 }

@@ -24,12 +24,25 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Describes a libhdf5 type as a Datatype. What has no description becomes a RawType, so the rest stays readable. */
 public final class TypeReader {
     /** H5T_COMPLEX, which the bundled headers predate. */
     private static final int COMPLEX_CLASS = 11;
+
+    private static final List<Datatype> USUAL = List.of(
+            Datatype.FLOAT64,
+            Datatype.FLOAT32,
+            Datatype.INT64,
+            Datatype.INT32,
+            Datatype.INT16,
+            Datatype.INT8,
+            Datatype.UINT64,
+            Datatype.UINT32,
+            Datatype.UINT16,
+            Datatype.UINT8);
 
     private TypeReader() {}
 
@@ -45,7 +58,7 @@ public final class TypeReader {
         int typeClass = check(LibHdf5.H5Tget_class(type));
         long size = Errors.checkPositive(LibHdf5.H5Tget_size(type));
         try {
-            return describe(type, typeClass, size, depth);
+            return usual(describe(type, typeClass, size, depth));
         } catch (IllegalArgumentException | ArithmeticException malformed) {
             boolean mayHoldPointers = typeClass == LibHdf5.H5T_COMPOUND()
                     || typeClass == LibHdf5.H5T_ARRAY()
@@ -56,6 +69,18 @@ public final class TypeReader {
             }
             return new RawType(size, String.valueOf(malformed.getMessage()));
         }
+    }
+
+    /** Conversions are found fastest by the identity of their types. */
+    private static Datatype usual(Datatype type) {
+        if (type instanceof IntegerType || type instanceof FloatType) {
+            for (Datatype usual : USUAL) {
+                if (usual.size() == type.size() && usual.equals(type)) {
+                    return usual;
+                }
+            }
+        }
+        return type;
     }
 
     private static Datatype describe(long type, int typeClass, long size, int depth) {

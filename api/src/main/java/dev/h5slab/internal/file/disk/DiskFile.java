@@ -13,11 +13,9 @@ import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.FileSystems;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -44,43 +42,6 @@ public final class DiskFile {
         this.mandatoryLocks = mandatoryLocks;
         this.path = path;
         this.opened = opened;
-    }
-
-    /** Returns the real path of a file that need not exist, and refuses what libhdf5 cannot open or would hang on. */
-    public static Path locate(Path path) {
-        examine(path);
-        return real(path);
-    }
-
-    /** Returns the stamp of a file, or null if there is none to see. It refuses what {@link #locate} does. */
-    public static @Nullable FileStamp examine(Path path) {
-        if (!path.getFileSystem().equals(FileSystems.getDefault())) {
-            throw new IllegalArgumentException(
-                    "Only local files can be written, not " + path.toUri() + "; write a local file and copy it there");
-        }
-        BasicFileAttributes file;
-        try {
-            file = Files.readAttributes(path, BasicFileAttributes.class);
-        } catch (IOException missing) {
-            return null;
-        }
-        if (!file.isRegularFile()) {
-            String what = file.isDirectory() ? "a folder" : "a device or a pipe";
-            throw new Hdf5Exception(Hdf5Exception.Kind.NOT_HDF5, "This is not an HDF5 file, but " + what)
-                    .at(path.toString(), null);
-        }
-        return FileStamp.of(path, file);
-    }
-
-    /** Resolves symbolic links as far as the path exists. */
-    public static Path real(Path path) {
-        Path absolute = path.toAbsolutePath();
-        try {
-            return absolute.toRealPath();
-        } catch (IOException missing) {
-            Path parent = absolute.getParent();
-            return parent == null ? absolute : real(parent).resolve(absolute.getFileName());
-        }
     }
 
     public Path path() {

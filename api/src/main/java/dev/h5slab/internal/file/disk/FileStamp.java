@@ -30,7 +30,7 @@ public final class FileStamp {
 
     public static FileStamp of(Path path, BasicFileAttributes file) {
         // Windows gives no key, but neither does it let an open file be moved or replaced.
-        Object identity = file.fileKey() != null ? file.fileKey() : DiskFile.real(path);
+        Object identity = file.fileKey() != null ? file.fileKey() : LocalPath.resolve(path);
         FileTime modified = file.lastModifiedTime();
         FileTime created = file.creationTime();
         return new FileStamp(identity, file.size(), modified, created.equals(modified) ? null : created);

@@ -14,7 +14,7 @@ public final class Replacement {
 
     /** Has {@code writer} create and close the file at the path that it is given. */
     public static void run(Path path, boolean mayReplace, Consumer<Path> writer) {
-        Path target = DiskFile.locate(path);
+        Path target = LocalPath.of(path).real();
         Path draft = target.resolveSibling(".h5slab-" + UUID.randomUUID() + ".tmp");
         try {
             try {

@@ -86,7 +86,7 @@ public final class Paths {
                     : Edits.createGroup(new Slot(group, name));
         }
         asGroup(group).checkWritable();
-        if (entry(group, names.getLast()) != null) {
+        if (H5L.exists(group.location(), names.getLast())) {
             throw group.located(new Hdf5Exception(
                     Hdf5Exception.Kind.ALREADY_EXISTS,
                     "The name \"" + names.getLast() + "\" is taken; delete it first to replace it"));
@@ -131,7 +131,7 @@ public final class Paths {
     }
 
     private static H5L.@Nullable Entry entry(ObjectHandle group, String name) {
-        return H5L.find(group.open().id(), name);
+        return H5L.find(group.location(), name);
     }
 
     private @Nullable ObjectHandle follow(ObjectHandle from, String path) {
@@ -154,7 +154,7 @@ public final class Paths {
 
     static H5O.Info infoOf(ObjectHandle group, H5L.Entry link) {
         try {
-            return H5O.info(group.open().id(), link.name());
+            return H5O.info(group.location(), link.name());
         } catch (Hdf5Exception unreadable) {
             throw unreadable.at(group.file().name(), (group.path() + "/" + link.name()).replace("//", "/"));
         }

@@ -3,9 +3,9 @@ package dev.h5slab.internal.file.origin;
 import static java.util.Objects.requireNonNull;
 
 import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.file.disk.DiskFile;
 import dev.h5slab.internal.file.disk.FileNames;
 import dev.h5slab.internal.file.disk.FileStamp;
+import dev.h5slab.internal.file.disk.LocalPath;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.lib.Id;
 import dev.h5slab.storage.FileOptions;
@@ -28,8 +28,7 @@ public final class DiskOrigin extends LocalOrigin {
     }
 
     /** The origin of a local path that the user gave, which need not exist. */
-    public static DiskOrigin of(Path path, FileOptions options) {
-        Path real = DiskFile.real(path);
+    public static DiskOrigin of(Path path, Path real, FileOptions options) {
         List<Path> folders = folders(path.toAbsolutePath(), real);
         return new DiskOrigin(path.toString(), real, folders, new FileAccessPolicy(folders.getLast(), options));
     }
@@ -37,7 +36,7 @@ public final class DiskOrigin extends LocalOrigin {
     /** Resolved at once, so that a symbolic link that is later pointed at another run changes nothing. */
     static List<Path> folders(Path named, Path real) {
         Path own = requireNonNull(real.getParent());
-        Path other = named.equals(real) ? own : DiskFile.real(requireNonNull(named.getParent()));
+        Path other = named.equals(real) ? own : LocalPath.resolve(requireNonNull(named.getParent()));
         return other.equals(own) ? List.of(own) : List.of(other, own);
     }
 

@@ -4,11 +4,13 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.disk.DiskFile;
 import dev.h5slab.internal.file.disk.FileNames;
 import dev.h5slab.internal.file.disk.FileStamp;
+import dev.h5slab.internal.file.disk.LocalPath;
 import dev.h5slab.storage.ExternalFile;
 import dev.h5slab.storage.Storage;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -40,12 +42,12 @@ abstract class LocalOrigin implements Origin {
         Hdf5Exception hidden = null;
         for (Path candidate : candidates(given, referrer)) {
             try {
-                return found(candidate, Files.readAttributes(candidate, BasicFileAttributes.class));
+                return found(candidate);
             } catch (IOException failure) {
                 if (!isMissing(candidate, failure)) {
                     hidden = DiskFile.failure(failure).at(candidate.toString(), null);
                     // A folder of the machine that wrote the file need not be readable here.
-                    if (policy.allows(DiskFile.real(candidate))) {
+                    if (policy.allows(LocalPath.resolve(candidate))) {
                         throw hidden;
                     }
                 }
@@ -103,8 +105,15 @@ abstract class LocalOrigin implements Origin {
         return missing;
     }
 
-    private Found found(Path candidate, BasicFileAttributes attributes) {
-        FileStamp stamp = FileStamp.of(candidate, attributes);
+    private Found found(Path candidate) throws IOException {
+        var own = Files.readAttributes(candidate, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+        if (own.isRegularFile() && isBeside(candidate) && policy.allows(candidate)) {
+            // Most files of a run are such, and have no link in their path to resolve.
+            var origin = new DiskOrigin(candidate.toString(), candidate, List.of(folders.getLast()), policy);
+            return new Found(origin, FileStamp.of(candidate, own));
+        }
+        FileStamp stamp = FileStamp.of(
+                candidate, own.isRegularFile() ? own : Files.readAttributes(candidate, BasicFileAttributes.class));
         Found found = checked.get(candidate);
         if (found == null || !found.stamp().isSameVersion(stamp) || !stillNames(found, candidate)) {
             Path real = policy.check(candidate);
@@ -113,6 +122,10 @@ abstract class LocalOrigin implements Origin {
             checked.put(candidate, found);
         }
         return found;
+    }
+
+    private boolean isBeside(Path file) {
+        return !folders.isEmpty() && folders.getLast().equals(file.getParent());
     }
 
     /** Behind a symbolic link, a file can move and keep its name. */

@@ -5,8 +5,8 @@ import dev.h5slab.internal.codec.Pipeline;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.file.OpenFile;
 import dev.h5slab.internal.file.Opener;
-import dev.h5slab.internal.file.disk.DiskFile;
 import dev.h5slab.internal.file.disk.FileStamp;
+import dev.h5slab.internal.file.disk.LocalPath;
 import dev.h5slab.internal.file.disk.Replacement;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.lib.H5O;
@@ -49,7 +49,7 @@ public final class Repack {
         this.target = target;
         this.choice = choice;
         this.mover = mover;
-        FileStamp existing = DiskFile.examine(target);
+        FileStamp existing = LocalPath.of(target).stamp();
         Path own = source.origin().path();
         replaced = existing == null || own == null ? null : new ReplacedFile(existing, own);
     }
