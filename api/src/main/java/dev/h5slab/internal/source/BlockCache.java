@@ -1,5 +1,6 @@
 package dev.h5slab.internal.source;
 
+import java.util.SequencedSet;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import java.lang.foreign.MemorySegment;
@@ -45,7 +46,7 @@ final class BlockCache {
         }
     }
 
-    private final Set<Block> unpinnedOldestFirst = new LinkedHashSet<>();
+    private final SequencedSet<Block> unpinnedOldestFirst = new LinkedHashSet<>();
     private final long capacity;
     private long used;
 
@@ -64,8 +65,8 @@ final class BlockCache {
             if (block == null) {
                 return false;
             }
-            if (unpinnedOldestFirst.remove(block)) {
-                unpinnedOldestFirst.add(block);
+            if (block.pins == 0 && unpinnedOldestFirst.getLast() != block) {
+                unpinnedOldestFirst.addLast(block);
             }
             int offset = (int) ((position + done) % BLOCK);
             int count = (int) Math.min(block.bytes.length - offset, target.byteSize() - done);

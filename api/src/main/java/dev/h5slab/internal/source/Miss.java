@@ -49,6 +49,14 @@ public final class Miss extends MissingBytes {
         });
     }
 
+    /** For an operation that visits every object, and so is likely to miss all over the file. */
+    public Miss inWalk() {
+        return new Miss(position, blocks -> {
+            blocks.takeSmallFilesWhole();
+            request.accept(blocks);
+        });
+    }
+
     /** Makes an attempt, which takes the lock, until it misses nothing. */
     public static <T extends @Nullable Object> T repeating(Supplier<T> attempt) {
         try {

@@ -27,11 +27,16 @@ final class PinnedBlocks implements AutoCloseable {
     private final Map<SourceFile, List<Place>> wanted = new LinkedHashMap<>();
     private final Map<BlockCache, List<BlockCache.Block>> pinned = new HashMap<>();
     private long fetchedBytes;
+    private boolean smallFilesWhole;
 
     void add(SourceFile file, Place place) {
         if (place.length() > 0) {
             wanted.computeIfAbsent(file, _ -> new ArrayList<>()).add(place);
         }
+    }
+
+    void takeSmallFilesWhole() {
+        smallFilesWhole = true;
     }
 
     /** Fetches all that was added, at once. It waits, and so cannot be called under the library's lock. */
@@ -62,6 +67,9 @@ final class PinnedBlocks implements AutoCloseable {
         for (Place place : places) {
             checkLimit(file, place.length());
             cache.plan(file.blocks(), place.position(), place.length(), pins(cache), absent);
+        }
+        if (smallFilesWhole && file.isOneRoundTrip() && file.size() <= cache.capacity() / 2) {
+            cache.plan(file.blocks(), 0, file.size(), pins(cache), absent);
         }
         long total = (long) absent.size() * BLOCK;
         checkLimit(file, total);

@@ -203,6 +203,11 @@ public final class SourceFile implements FileDriver.Bytes {
         return Math.clamp(total / sources.connections(), SMALLEST_PART, LARGEST_REQUEST);
     }
 
+    /** Tells whether all connections together bring the whole file in little more time than one block takes. */
+    boolean isOneRoundTrip() {
+        return size <= 2 * SMALLEST_PART * Math.min(sources.connections(), 16);
+    }
+
     private static boolean isSmall(List<Place> places) {
         var touched = new ArrayList<Long>();
         for (Place place : places) {

@@ -4,6 +4,7 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.ObjectHandle;
 import dev.h5slab.internal.lib.H5L;
 import dev.h5slab.internal.lib.H5O;
+import dev.h5slab.internal.source.Miss;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -34,13 +35,21 @@ public final class Walk extends Spliterators.AbstractSpliterator<ObjectHandle> {
     @Override
     public boolean tryAdvance(Consumer<? super ObjectHandle> action) {
         while (toEnter != null || !levels.isEmpty()) {
-            ObjectHandle next = start.locked(this::step);
+            ObjectHandle next = start.locked(this::stepOrMiss);
             if (next != null) {
                 action.accept(next);
                 return true;
             }
         }
         return false;
+    }
+
+    private @Nullable ObjectHandle stepOrMiss() {
+        try {
+            return step();
+        } catch (Miss miss) {
+            throw miss.inWalk();
+        }
     }
 
     /** Moves on only once libhdf5 has answered, so that a step which misses bytes can be made again. */
