@@ -28,6 +28,9 @@ final class Pack {
                 addLicences(origin, resources.resolve("licenses").resolve(origin.getFileName()));
             }
         }
+        if (libraries.stream().anyMatch(library -> library.role().equals("plugin"))) {
+            Files.copy(Path.of("PLUGINS.txt"), resources.resolve("licenses/PLUGINS.txt"));
+        }
         addModule(platform, work, content);
         run("jar", "--create", "--file", jar.toString(), "--date", arguments[2], "-C", content.toString(), ".");
     }
