@@ -31,6 +31,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,6 +67,23 @@ class VersionsTest {
         try (Stream<Path> files = Files.list(exchange)) {
             for (Path path : files.toList()) {
                 check(Files.copy(path, dir.resolve("copy-of-" + path.getFileName())));
+            }
+        }
+    }
+
+    @Test
+    void aFullWidthScaleOffsetChunkIsReadOrItsRefusalIsBlamedOnTheLibrary() {
+        int[] noise = new Random(1).ints(100).toArray();
+        Path path = dir.resolve("scaled.h5");
+        try (var file = Hdf5File.create(path)) {
+            file.write("noise", noise, Storage.chunked(noise.length).filter(Filter.of(6, 2, 0)));
+        }
+        try (var file = Hdf5File.open(path)) {
+            Dataset scaled = file.dataset("noise");
+            if (List.of("1.14.5", "1.14.6").contains(Hdf5.version())) {
+                assertFails(Kind.UNSUPPORTED, scaled::readInts).hasMessageContaining("the file may be sound");
+            } else {
+                assertThat(scaled.readInts()).isEqualTo(noise);
             }
         }
     }

@@ -3,6 +3,7 @@ package dev.h5slab.internal.lib;
 import dev.h5slab.bindings.c.LibHdf5;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.error.Hdf5Exception.Kind;
+import dev.h5slab.storage.Filter;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,9 @@ public final class Diagnosis {
         "bad version # of encoded VDS heap",
         "unknown datatype class"
     };
+
+    private static final int SCALE_OFFSET = 6;
+    private static final Set<String> STRICT_SCALE_OFFSET = Set.of("1.14.5", "1.14.6");
 
     private static final String EXISTS = "The file exists already; use Hdf5File.overwrite to replace it";
 
@@ -195,6 +199,21 @@ public final class Diagnosis {
 
     private Hdf5Exception failure(Kind kind, String reason) {
         return new Hdf5Exception(kind, reason, frames.stream().map(Frame::text).toList(), cause);
+    }
+
+    /** Corrects a report of damage where libhdf5 is known to fail on sound chunks of these filters, as silently. */
+    public static Hdf5Exception withFilters(Hdf5Exception failure, List<Filter> filters) {
+        if (failure.kind() != Kind.CORRUPT
+                || !STRICT_SCALE_OFFSET.contains(Library.version())
+                || failure.frames().isEmpty()
+                || !failure.frames().getFirst().startsWith("H5Z_pipeline: filter returned failure")
+                || filters.stream().noneMatch(filter -> filter.id() == SCALE_OFFSET)) {
+            return failure;
+        }
+        String reason = "libhdf5 " + Library.version() + " cannot decode a scale-offset chunk. It refuses valid ones"
+                + " whose values span their whole type, so the file may be sound; choose another release with the"
+                + " h5slab.library property";
+        return new Hdf5Exception(Kind.UNSUPPORTED, reason, failure.frames(), failure.getCause());
     }
 
     /** Tells whether the process or the system has run out of descriptors. */

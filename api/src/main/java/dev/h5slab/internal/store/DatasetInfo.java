@@ -8,6 +8,7 @@ import dev.h5slab.internal.file.OpenObject;
 import dev.h5slab.internal.file.origin.Origin;
 import dev.h5slab.internal.grid.Grid;
 import dev.h5slab.internal.lib.CreationList;
+import dev.h5slab.internal.lib.Diagnosis;
 import dev.h5slab.internal.lib.H5D;
 import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.H5Z;
@@ -178,7 +179,7 @@ public record DatasetInfo(
                 }
             }
         }
-        return failure;
+        return Diagnosis.withFilters(failure, storage.filters());
     }
 
     private void checkExternalFiles(Origin origin, OpenObject object, boolean writing) {
