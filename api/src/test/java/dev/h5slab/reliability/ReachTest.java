@@ -89,6 +89,23 @@ class ReachTest {
         return path;
     }
 
+    @Test
+    void aFolderThatHasJustBecomeALinkIsStillTheFilesOwn() throws IOException {
+        fileWith(home.resolve("data.h5"), ROWS, Storage.contiguous());
+        for (String stem : List.of("data", "below/data")) {
+            Path path = pointingAt(stem);
+            Hdf5File.open(path).close();
+            Path moved = Files.move(home, dir.resolve("moved"));
+            Files.createSymbolicLink(home, moved);
+            try (var file = Hdf5File.open(path)) {
+                assertThat(file.dataset("link").readLongs()).isEqualTo(rows(0, ROWS));
+                assertThat(file.dataset("virtual").readLongs()).isEqualTo(rows(0, ROWS));
+            }
+            Files.delete(home);
+            Files.move(moved, home);
+        }
+    }
+
     private static void assertRefused(Runnable call) {
         assertFails(Kind.FORBIDDEN, call).hasMessageContaining("FileOptions.withAllowedFolder");
     }

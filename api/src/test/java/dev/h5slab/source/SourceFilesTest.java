@@ -268,6 +268,26 @@ class SourceFilesTest {
     }
 
     @Test
+    void aWalkFetchesASmallFileAtItsFirstMissButLittleOfALargeOne() {
+        for (int frames : new int[] {1, FRAMES}) {
+            Path path = dir.resolve("walked" + frames + ".h5");
+            try (var file = Hdf5File.create(path)) {
+                for (int i = 0; i < 3; i++) {
+                    file.write("data" + i, Arrays.copyOf(NOISE, frames * SIDE * SIDE));
+                    IntStream.range(0, 10)
+                            .forEach(_ -> file.createGroup("g" + file.links().size()));
+                }
+            }
+            var source = new WatchedSource(path);
+            try (var file = Hdf5File.open(source)) {
+                assertThat(file.walk(Dataset.class)).hasSize(3);
+            }
+            assertThat(source.bytesRead.get())
+                    .isBetween(frames == 1 ? source.size() : 0, frames == 1 ? source.size() : 1 << 20);
+        }
+    }
+
+    @Test
     void closingEndsAWaitAndClosesTheSourceOnce() {
         var source = new WatchedSource(large);
         Hdf5File file = Hdf5File.open(source);
