@@ -22,17 +22,21 @@ import dev.h5slab.storage.RawChunk;
 import dev.h5slab.storage.Storage;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.view.View;
+import java.io.File;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -58,6 +62,12 @@ class FailedWritesTest {
     @EnabledOnOs(OS.LINUX)
     void aSwmrAppendersFlushedRowsSurviveWhereverTheRoomEnds() throws Exception {
         new Child(FillingLog.class, dir).run();
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void anObjectThatCannotBeLinkedDoesNotKeepItsFileOpen() throws Exception {
+        new Child(FailedLinks.class, dir).run();
     }
 
     @Test
@@ -156,6 +166,45 @@ class FailedWritesTest {
                         recovered.dataset("kept").select(Slice.range(0, KEPT)).readLongs(), 0, KEPT);
             }
             limitFiles(LIMIT);
+        }
+    }
+
+    /** Long names fill libhdf5's cache while it inserts a link. */
+    static final class FailedLinks implements Child.Program {
+        @Override
+        public void run(Path dir) {
+            for (int length : new int[] {1500, 2000, 3000, 4000}) {
+                failAndClose(dir.resolve(length + "g.h5"), length, Hdf5File::createGroup);
+                failAndClose(
+                        dir.resolve(length + "d.h5"),
+                        length,
+                        (file, name) -> file.createDataset(name, Datatype.INT8, Shape.of(3)));
+            }
+        }
+
+        private static void failAndClose(Path path, int nameLength, BiConsumer<Hdf5File, String> create) {
+            Hdf5File file = Hdf5File.create(path);
+            file.write("kept", rows(0, 10));
+            file.flush();
+            limitFiles(Math.max(path.toFile().length(), 20_000));
+            assertFails(
+                    Kind.IO,
+                    () -> IntStream.range(0, 100_000).forEach(i -> create.accept(file, i + "g".repeat(nameLength))));
+            assertFails(Kind.IO, file::close);
+            limitFiles(100 * LIMIT);
+            assertThat(openFiles()).doesNotContain(path.getFileName());
+        }
+
+        private static List<Path> openFiles() {
+            var names = new ArrayList<Path>();
+            for (File descriptor : new File("/proc/self/fd").listFiles()) {
+                try {
+                    names.add(Files.readSymbolicLink(descriptor.toPath()).getFileName());
+                } catch (IOException listingsOwn) {
+                    // It is closed by now.
+                }
+            }
+            return names;
         }
     }
 

@@ -40,10 +40,8 @@ public final class H5D {
     }
 
     public static long create(long group, String name, long type, Id space, Id creationList) {
-        try (Id links = H5P.linkCreation(name)) {
-            return check(LibHdf5.H5Dcreate2(
-                    group, Scratch.of(name), type, space.value(), links.value(), creationList.value(), H5P.DEFAULT));
-        }
+        long dataset = check(LibHdf5.H5Dcreate_anon(group, type, space.value(), creationList.value(), H5P.DEFAULT));
+        return H5O.link(group, name, dataset, H5O.Kind.DATASET);
     }
 
     /** Opens a dataset so that the relative names of its external files resolve in {@code folder}. */

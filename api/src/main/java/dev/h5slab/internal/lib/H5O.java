@@ -106,9 +106,31 @@ public final class H5O {
     }
 
     public static long createGroup(long parent, String name, boolean creationOrder) {
-        try (Id links = H5P.linkCreation(name);
-                Id list = H5P.groupCreation(LibHdf5.H5P_CLS_GROUP_CREATE_ID_g(), creationOrder)) {
-            return check(LibHdf5.H5Gcreate2(parent, Scratch.of(name), links.value(), list.value(), H5P.DEFAULT));
+        try (Id list = H5P.groupCreation(LibHdf5.H5P_CLS_GROUP_CREATE_ID_g(), creationOrder)) {
+            return link(parent, name, check(LibHdf5.H5Gcreate_anon(parent, list.value(), H5P.DEFAULT)), Kind.GROUP);
+        }
+    }
+
+    /**
+     * Gives a new object its name. The calls that create and link in one step leave it open without an id if linking
+     * fails, as on a full disk, and the file then keeps its descriptor and its lock for good.
+     */
+    static long link(long group, String name, long object, Kind kind) {
+        try {
+            H5L.createHard(group, name, object);
+            return object;
+        } catch (RuntimeException failure) {
+            abandon(object, kind, failure);
+            throw failure;
+        }
+    }
+
+    /** Closes an object that a failure has made useless. */
+    public static void abandon(long object, Kind kind, RuntimeException failure) {
+        try {
+            close(object, kind);
+        } catch (Hdf5Exception alsoFailed) {
+            failure.addSuppressed(alsoFailed);
         }
     }
 }

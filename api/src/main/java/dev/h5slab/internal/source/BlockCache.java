@@ -1,6 +1,5 @@
 package dev.h5slab.internal.source;
 
-import java.util.SequencedSet;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import java.lang.foreign.MemorySegment;
@@ -10,6 +9,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedSet;
 import java.util.Set;
 
 /** Blocks of a file and of those that it links to, of which the least recently used go first. Thread-safe. */

@@ -11,6 +11,7 @@ import dev.h5slab.internal.file.link.Paths;
 import dev.h5slab.internal.lib.CompoundArrays;
 import dev.h5slab.internal.lib.CreationList;
 import dev.h5slab.internal.lib.H5D;
+import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.lib.H5S;
 import dev.h5slab.internal.lib.H5Z;
 import dev.h5slab.internal.lib.Id;
@@ -83,7 +84,8 @@ public final class DatasetFactory {
                     long stored = namedType == null
                             ? typeId.value()
                             : namedType.open().id();
-                    return Edits.adopt(slot, H5D.create(slot.groupId(), slot.name(), stored, space, list));
+                    return Edits.adopt(
+                            slot, H5D.create(slot.groupId(), slot.name(), stored, space, list), H5O.Kind.DATASET);
                 }
             });
         } catch (Hdf5Exception failure) {

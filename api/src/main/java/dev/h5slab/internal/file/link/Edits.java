@@ -23,7 +23,7 @@ public final class Edits {
 
     public static ObjectHandle createGroup(Paths.Slot slot) {
         slot.group().checkWritable();
-        return adopt(slot, H5O.createGroup(slot.groupId(), slot.name(), keepsOrder(slot)));
+        return adopt(slot, H5O.createGroup(slot.groupId(), slot.name(), keepsOrder(slot)), H5O.Kind.GROUP);
     }
 
     /** Tells whether a new object keeps creation order. netCDF cannot write to a file in which only some groups do. */
@@ -33,10 +33,15 @@ public final class Edits {
     }
 
     /** Returns the handle of an object that was just created empty, and takes over its id. */
-    public static ObjectHandle adopt(Paths.Slot slot, long id) {
-        ObjectHandle handle = created(slot);
-        handle.adopt(id);
-        return handle;
+    public static ObjectHandle adopt(Paths.Slot slot, long id, H5O.Kind kind) {
+        try {
+            ObjectHandle handle = created(slot);
+            handle.adopt(id);
+            return handle;
+        } catch (RuntimeException failure) {
+            H5O.abandon(id, kind, failure);
+            throw failure;
+        }
     }
 
     /** Returns the handle of an object that was just created empty. */
