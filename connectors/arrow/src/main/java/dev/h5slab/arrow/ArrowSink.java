@@ -61,7 +61,17 @@ public final class ArrowSink {
     public static ArrowSink create(Group parent, String path, Schema schema, Storage storage, ColumnOptions options) {
         LogicalType row = StoredTypes.of(schema.getFields(), options);
         Dataset dataset = parent.createDataset(path, row.stored(), Shape.of(0), storage.unlimited(0));
-        dataset.setLogicalType(row);
+        try {
+            dataset.setLogicalType(row);
+        } catch (RuntimeException failure) {
+            // Without their meaning, its times and decimals would pass for plain numbers.
+            try {
+                parent.delete(path);
+            } catch (RuntimeException second) {
+                failure.addSuppressed(second);
+            }
+            throw failure;
+        }
         return of(dataset);
     }
 
