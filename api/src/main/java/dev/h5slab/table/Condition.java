@@ -37,26 +37,26 @@ public final class Condition {
      * Returns a column by the name of its member, and of the members within that. With no name it is the element
      * itself, for a dataset that is no compound.
      */
-    public static Operand column(String... path) {
-        return new Operand(new ColumnPath(List.<Object>of((Object[]) path)));
+    public static Column column(String... path) {
+        return new Column(new ColumnPath(List.<Object>of((Object[]) path)));
     }
 
     /**
-     * A column, to compare with a value or with another {@code Operand}. A value is a {@code Number} for numbers and
+     * A column, to compare with a value or with another {@code Column}. A value is a {@code Number} for numbers and
      * decimals, a {@code Boolean}, a {@code String} for text and for an enum's name, an enum constant, a time, or a
      * {@code UUID}. Values compare exactly, but one for a column of floats is first rounded as a write would round it.
      * Text compares by its UTF-8 bytes.
      */
-    public static final class Operand {
+    public static final class Column {
         private final ColumnPath path;
 
-        private Operand(ColumnPath path) {
+        private Column(ColumnPath path) {
             this.path = path;
         }
 
         /** Returns one element of a column of fixed arrays, by its row-major index. */
-        public Operand at(int index) {
-            return new Operand(path.then(index));
+        public Column at(int index) {
+            return new Column(path.then(index));
         }
 
         /** Matches where the column equals the value. */
@@ -112,7 +112,7 @@ public final class Condition {
         private Condition compare(Operator operator, Object value) {
             requireNonNull(value, "Nothing compares with null; use isNull()");
             return new Condition(
-                    value instanceof Operand other
+                    value instanceof Column other
                             ? new Expression.ColumnComparison(path, operator, other.path)
                             : new Expression.Comparison(path, operator, List.of(value)));
         }
@@ -146,11 +146,6 @@ public final class Condition {
      */
     public Selection select(Dataset dataset, Slice rows) {
         return search(dataset, dataset.logicalType(), rows).selection();
-    }
-
-    /** Returns the number of rows that {@link #select} would give. */
-    public long count(Dataset dataset, Slice rows) {
-        return search(dataset, dataset.logicalType(), rows).count();
     }
 
     Search search(Dataset dataset, LogicalType type, Slice rows) {

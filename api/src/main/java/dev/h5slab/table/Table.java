@@ -6,6 +6,7 @@ import dev.h5slab.Dataset;
 import dev.h5slab.Group;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.query.Search;
+import dev.h5slab.internal.query.SortedColumn;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
@@ -14,6 +15,7 @@ import dev.h5slab.type.CompoundType;
 import dev.h5slab.type.LogicalType;
 import dev.h5slab.type.RecordType;
 import dev.h5slab.view.View;
+import java.time.temporal.Temporal;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -238,26 +240,39 @@ public final class Table<R extends Record> {
     }
 
     /**
-     * Returns the rows that hold a key, by binary search in an ascending column of numbers. Numbers compare by their
-     * exact values. If there is no such row, the range is empty and starts where the key belongs.
+     * Returns the rows that hold a key, by binary search in an ascending column of numbers or decimals. They compare by
+     * their exact values. If there is no such row, the range is empty and starts where the key belongs.
      */
     public Slice search(String column, Number key) {
-        return SortedColumn.ofNumbers(dataset, stored, column).equalTo(key);
+        return SortedColumn.ofNumbers(dataset, column, logical.member(column)).equalTo(key);
     }
 
     /** Returns the rows of an ascending column of numbers that are at least {@code from} and less than {@code to}. */
     public Slice search(String column, Number from, Number to) {
-        return SortedColumn.ofNumbers(dataset, stored, column).between(from, to);
+        return SortedColumn.ofNumbers(dataset, column, logical.member(column)).between(from, to);
     }
 
     /** Returns the rows that hold a key, by binary search in a column of text that ascends by its UTF-8 bytes. */
     public Slice search(String column, String key) {
-        return SortedColumn.ofText(dataset, stored, column).equalTo(key);
+        return SortedColumn.ofText(dataset, column, logical.member(column)).equalTo(key);
     }
 
     /** Returns the rows of an ascending column of text that are at least {@code from} and less than {@code to}. */
     public Slice search(String column, String from, String to) {
-        return SortedColumn.ofText(dataset, stored, column).between(from, to);
+        return SortedColumn.ofText(dataset, column, logical.member(column)).between(from, to);
+    }
+
+    /**
+     * Returns the rows that hold a time, by binary search in an ascending column of timestamps or dates. It takes the
+     * times that a {@link Condition} does.
+     */
+    public Slice search(String column, Temporal key) {
+        return SortedColumn.ofTimes(dataset, column, logical.member(column)).equalTo(key);
+    }
+
+    /** Returns the rows of an ascending column of times that are at least {@code from} and less than {@code to}. */
+    public Slice search(String column, Temporal from, Temporal to) {
+        return SortedColumn.ofTimes(dataset, column, logical.member(column)).between(from, to);
     }
 
     /** Writes the attributes by which PyTables and the C table API know a table. They stay true as it grows. */

@@ -5,11 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.h5slab.internal.logical.DecimalScale;
 import dev.h5slab.internal.logical.Meaning;
 import dev.h5slab.internal.logical.TimeScale;
+import dev.h5slab.internal.logical.TimeTypes;
 import dev.h5slab.internal.logical.UuidCodec;
 import dev.h5slab.internal.record.ValueCodec;
 import java.lang.foreign.MemorySegment;
-import java.time.Duration;
-import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
@@ -56,6 +55,13 @@ public final class LogicalType {
 
     static final String VALUE = "value";
     static final String PRESENT = "present";
+
+    static {
+        TimeTypes.provide((given, counter, change) -> {
+            LogicalType time = (LogicalType) given;
+            return leaf(time.kind, (Datatype) counter, change.apply(time.scale("ticks")));
+        });
+    }
 
     private final Kind kind;
     private final Datatype stored;
@@ -218,17 +224,6 @@ public final class LogicalType {
                 && compound.members().size() == 2
                 && compound.names().containsAll(List.of(VALUE, PRESENT))
                 && compound.member(PRESENT).type().size() == 1;
-    }
-
-    /**
-     * Returns this time as another program counts it: in ticks of any length from any epoch, with numbers that stand
-     * for a missing value. In a float, NaN is missing too, and a count is rounded to the microsecond unless the ticks
-     * are finer. A duration has no use for the epoch.
-     *
-     * @param counter an integer or a float, NumPy's opaque times, or HDF5's time class
-     */
-    public LogicalType countedAs(Datatype counter, Duration tick, Instant epoch, List<Number> missing) {
-        return leaf(kind, counter, scale("ticks").countedAs(tick, epoch, missing));
     }
 
     /**

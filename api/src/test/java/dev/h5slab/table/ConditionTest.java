@@ -154,7 +154,7 @@ class ConditionTest {
 
     private static Modelled comparison(Random random) {
         Field field = FIELDS.get(random.nextInt(FIELDS.size()));
-        Condition.Operand column = column(field.name());
+        Condition.Column column = column(field.name());
         int operator = random.nextInt(9);
         if (operator == 6) {
             return new Modelled(column.isNull(), field.value().andThen(Objects::isNull));
@@ -282,14 +282,15 @@ class ConditionTest {
         var heard = new ArrayList<Long>();
         Dataset dataset = samples(200_000).dataset();
         Condition any = column("n").atLeast(0);
-        assertThat(any.count(
-                        dataset.with(TransferOptions.defaults().withProgress((done, _) -> heard.add(done))),
-                        Slice.all()))
+        assertThat(any.select(
+                                dataset.with(TransferOptions.defaults().withProgress((done, _) -> heard.add(done))),
+                                Slice.all())
+                        .elementCount())
                 .isEqualTo(200_000);
         assertThat(heard).isSorted().hasSizeGreaterThan(1).endsWith(200_000L);
         Dataset stopping = dataset.with(TransferOptions.defaults()
                 .withProgress((_, _) -> Thread.currentThread().interrupt()));
-        assertThatThrownBy(() -> any.count(stopping, Slice.all())).hasMessageContaining("interrupted");
+        assertThatThrownBy(() -> any.select(stopping, Slice.all())).hasMessageContaining("interrupted");
         assertThat(Thread.interrupted()).isTrue();
     }
 
@@ -313,7 +314,9 @@ class ConditionTest {
         }
         assertThat(column().greaterThan(1).select(file.write("plain", new int[] {2, 1, 3}), Slice.all()))
                 .isEqualTo(Selection.indexes(0, 2));
-        assertThat(column().equalTo("b").count(file.write("words", new String[] {"a", "b"}), Slice.all()))
+        assertThat(column().equalTo("b")
+                        .select(file.write("words", new String[] {"a", "b"}), Slice.all())
+                        .elementCount())
                 .isEqualTo(1);
     }
 

@@ -72,7 +72,8 @@ class ForeignTimesTest {
         Dataset blocks = file.dataset("blocks/table");
         assertThat(blocks.column("values_block_0").readAs(Instant.class))
                 .containsExactly(NEW_YEAR.plusMillis(500), null, Instant.ofEpochSecond(-1));
-        assertThat(column("values_block_0").isNull().count(blocks, Slice.all())).isEqualTo(1);
+        assertThat(column("values_block_0").isNull().select(blocks, Slice.all()).elementCount())
+                .isEqualTo(1);
         assertThat(blocks.logicalType().canonical().member("values_block_0"))
                 .hasToString("nullable<timestamp(nanos)>[1]");
         assertThat(file.dataset("dates/table").column("index").readAs(LocalDate.class))
@@ -157,7 +158,9 @@ class ForeignTimesTest {
         days.attributes().set("_FillValue", -999.0);
         assertThat(days.readAs(Instant.class))
                 .containsExactly(NEW_YEAR.plusSeconds(8640), null, null, NEW_YEAR.minusSeconds(86_400));
-        assertThat(column().lessThan(LocalDate.of(2020, 1, 1)).count(days, Slice.all()))
+        assertThat(column().lessThan(LocalDate.of(2020, 1, 1))
+                        .select(days, Slice.all())
+                        .elementCount())
                 .isEqualTo(1);
         assertThatThrownBy(() -> days.readAs(LocalDate.class)).hasMessageContaining("not a whole date");
     }

@@ -362,8 +362,10 @@ class LogicalColumnsTest {
 
     @Test
     void viewsAreCopiedByWhatTheyMean() {
-        LogicalType marked = LogicalType.timestamp(SECONDS)
-                .countedAs(INT64, Duration.ofMinutes(1), Instant.ofEpochSecond(5), List.of(-1));
+        Dataset minutes = file.write("minutes", new long[1]);
+        minutes.attributes().set("units", "minutes since 1970-01-01 00:00:05");
+        minutes.attributes().set("_FillValue", -1L);
+        LogicalType marked = minutes.logicalType();
         LogicalType own = LogicalType.timestamp(MILLIS).nullable();
         View flagged = View.allocate(own.stored(), Shape.of(2), Arena.ofAuto());
         View.of(new long[] {2, -1}).copyTo(flagged, marked, own);

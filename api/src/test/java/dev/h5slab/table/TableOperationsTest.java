@@ -161,7 +161,7 @@ class TableOperationsTest {
         assertConvertsUnlocked(Wordy.class, new Wordy("1", "a"), column("n"));
     }
 
-    private <R extends Record> void assertConvertsUnlocked(Class<R> kind, R row, Condition.Operand n) {
+    private <R extends Record> void assertConvertsUnlocked(Class<R> kind, R row, Condition.Column n) {
         Table<R> table = Table.create(file, kind.getSimpleName(), kind);
         try (Appender<R> appender = table.appender()) {
             Waiting.other = () -> {

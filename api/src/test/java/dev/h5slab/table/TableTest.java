@@ -18,10 +18,16 @@ import dev.h5slab.Hdf5File;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Storage;
+import dev.h5slab.type.Decimal;
 import dev.h5slab.type.Text;
 import dev.h5slab.view.View;
 import java.lang.foreign.Arena;
+import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -210,6 +216,42 @@ class TableTest {
         assertThat(table.search("amount", Long.MAX_VALUE)).isEqualTo(range(3000, 3000));
         assertThatIllegalArgumentException().isThrownBy(() -> table.search("amount", 2, 1));
         assertThatIllegalArgumentException().isThrownBy(() -> table.search("amount", "x"));
+    }
+
+    @Test
+    void searchGoesByWhatDecimalsAndTimesMean() {
+        record Tick(
+                Instant time,
+                LocalDate day,
+                @Decimal(scale = 2) BigDecimal price,
+                BigDecimal wide) {}
+        Instant start = Instant.parse("2024-03-01T09:00:00Z");
+        LocalDate first = LocalDate.of(2024, 3, 1);
+        Table<Tick> table = table(
+                Tick.class,
+                LongStream.range(0, 100)
+                        .mapToObj(i -> new Tick(
+                                start.plusSeconds(i),
+                                first.plusDays(i / 10),
+                                BigDecimal.valueOf(i, 1),
+                                BigDecimal.valueOf(i - 50)))
+                        .toList());
+
+        assertThat(table.search("price", 2, new BigDecimal("2.55"))).isEqualTo(range(20, 26));
+        assertThat(table.search("price", 0.1)).isEqualTo(range(1, 2));
+        assertThat(table.search("wide", -1, Double.POSITIVE_INFINITY)).isEqualTo(range(49, 100));
+        assertThat(table.search("day", first.plusDays(2))).isEqualTo(range(20, 30));
+        var zoned = start.plusSeconds(9).atZone(ZoneId.of("Asia/Tokyo"));
+        assertThat(table.search("time", start.plusMillis(2500), zoned)).isEqualTo(range(3, 9));
+        assertThat(table.where(Condition.column("time").lessThan(zoned.toOffsetDateTime()))
+                        .count())
+                .isEqualTo(9);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> table.search("price", start))
+                .withMessageContaining("decimal(18, 2)");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> table.search("time", LocalTime.NOON))
+                .withMessageContaining("the LocalTime 12:00");
     }
 
     @Test

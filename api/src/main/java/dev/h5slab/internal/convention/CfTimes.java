@@ -66,12 +66,12 @@ final class CfTimes {
                 missing.add(Long.MIN_VALUE);
             }
         }
-        return LogicalType.timestamp(ChronoUnit.SECONDS, ZoneOffset.UTC)
-                .countedAs(
-                        stored,
-                        unit(parts.group(1)).getDuration(),
-                        epoch(parts, calendar.startsWith("proleptic")),
-                        missing);
+        return Conventions.counted(
+                LogicalType.timestamp(ChronoUnit.SECONDS, ZoneOffset.UTC),
+                stored,
+                unit(parts.group(1)).getDuration(),
+                epoch(parts, calendar.startsWith("proleptic")),
+                missing);
     }
 
     private static ChronoUnit unit(String name) {

@@ -1,5 +1,6 @@
 package dev.h5slab.internal.convention;
 
+import dev.h5slab.internal.logical.TimeTypes;
 import dev.h5slab.internal.logical.UnixTime;
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.CompoundType;
@@ -10,8 +11,11 @@ import dev.h5slab.type.LogicalType;
 import dev.h5slab.type.OpaqueType;
 import dev.h5slab.type.RawType;
 import dev.h5slab.type.SequenceType;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +87,17 @@ public final class Conventions {
             time = LogicalType.timestamp(unit, ZoneOffset.UTC).withStored(raw);
         }
         return time != null ? within(stored, time) : eachMember(stored, (_, member) -> byType(member, refusals));
+    }
+
+    /**
+     * Returns a time as another program counts it: in ticks of any length from any epoch, with numbers that stand for a
+     * missing value. In a float, NaN is missing too. A duration has no use for the epoch.
+     *
+     * @param counter an integer or a float, NumPy's opaque times, or HDF5's time class
+     */
+    static LogicalType counted(LogicalType time, Datatype counter, Duration tick, Instant epoch, List<Number> missing) {
+        return (LogicalType)
+                TimeTypes.factory().rescaled(time, counter, scale -> scale.countedAs(tick, epoch, missing));
     }
 
     /** Returns the type within any arrays and sequences. */

@@ -55,7 +55,7 @@ final class NumpyTimes {
     /** pandas keeps a column's zone in a pickle, so most columns that have one give the clock time in UTC. */
     static @Nullable LogicalType ofPandas(Datatype stored, String dtype, Consumer<String> refusals) {
         if (dtype.equals("date")) {
-            return LogicalType.date().countedAs(stored, Duration.ofDays(1), ORDINAL_ZERO, List.of());
+            return Conventions.counted(LogicalType.date(), stored, Duration.ofDays(1), ORDINAL_ZERO, List.of());
         }
         Matcher name = dtype.startsWith("datetime64") || dtype.startsWith("timedelta64") ? DTYPE.matcher(dtype) : null;
         if (name == null || !name.matches()) {
@@ -91,7 +91,7 @@ final class NumpyTimes {
         }
         Duration tick = unit.getDuration().multipliedBy(multiple.isEmpty() ? 1 : Long.parseLong(multiple));
         try {
-            return kind.countedAs(stored, tick, Instant.EPOCH, NOT_A_TIME);
+            return Conventions.counted(kind, stored, tick, Instant.EPOCH, NOT_A_TIME);
         } catch (IllegalArgumentException odd) {
             refusals.accept(String.valueOf(odd.getMessage()));
             return null;

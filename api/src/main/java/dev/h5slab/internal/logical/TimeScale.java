@@ -6,12 +6,16 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,6 +106,16 @@ public record TimeScale(Class<?> valueClass, @Nullable ZoneId zone, Duration tic
                 : (time instanceof LocalDate date ? date.atStartOfDay() : (LocalDateTime) time)
                         .toInstant(ZoneOffset.UTC);
         return of(kind, instant.getEpochSecond(), instant.getNano());
+    }
+
+    /** Returns the instant that a value means beside times in this zone, if it means one. */
+    public static Optional<Instant> instantOf(Object value, @Nullable ZoneId zone) {
+        if (value instanceof ZonedDateTime || value instanceof OffsetDateTime) {
+            return Optional.of(Instant.from((Temporal) value));
+        }
+        return timestamps(ChronoUnit.SECONDS, zone).suits(value.getClass())
+                ? Optional.of((Instant) as(Instant.class, value))
+                : Optional.empty();
     }
 
     static Object of(Class<?> kind, long seconds, int nanos) {

@@ -23,7 +23,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -218,10 +217,9 @@ final class NumberColumn {
             return flag ? BigDecimal.ONE : BigDecimal.ZERO;
         } else if (type.kind() == Kind.DURATION && value instanceof Duration length) {
             return exact(length.getSeconds(), length.getNano());
-        } else if (isMoment()
-                && TimeScale.timestamps(ChronoUnit.SECONDS, type.zone().orElse(null))
-                        .suits(value.getClass())) {
-            Instant instant = (Instant) TimeScale.as(Instant.class, value);
+        } else if (isMoment()) {
+            Instant instant =
+                    TimeScale.instantOf(value, type.zone().orElse(null)).orElseThrow(() -> column.cannotCompare(value));
             return exact(instant.getEpochSecond(), instant.getNano());
         } else if (type.kind() == Kind.UUID && value instanceof UUID id) {
             return new BigDecimal(wide(id.getMostSignificantBits() ^ Long.MIN_VALUE, id.getLeastSignificantBits()));

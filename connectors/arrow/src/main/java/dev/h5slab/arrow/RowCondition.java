@@ -10,7 +10,7 @@ import java.util.List;
 /** A condition on one of a table's datasets. */
 record RowCondition(Dataset dataset, Condition condition) {
     RowCondition {
-        condition.count(dataset, Slice.range(0, 0));
+        condition.select(dataset, Slice.range(0, 0));
     }
 
     static RowCondition onRows(Node table, Condition condition) {

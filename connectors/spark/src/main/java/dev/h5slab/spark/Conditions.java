@@ -5,7 +5,7 @@ import dev.h5slab.Group;
 import dev.h5slab.Node;
 import dev.h5slab.arrow.ArrowSource;
 import dev.h5slab.table.Condition;
-import dev.h5slab.table.Condition.Operand;
+import dev.h5slab.table.Condition.Column;
 import dev.h5slab.type.Datatype;
 import dev.h5slab.type.EnumType;
 import dev.h5slab.type.FixedStringType;
@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Conditions {
     /** A column that a filter names, and its type without any flag for nulls. */
-    private record Target(Operand operand, LogicalType type, boolean nullable) {}
+    private record Target(Column tested, LogicalType type, boolean nullable) {}
 
     private final LogicalType row;
 
@@ -152,19 +152,19 @@ final class Conditions {
     }
 
     private static @Nullable Condition compare(Filter filter, Target column) {
-        Operand operand = column.operand();
+        Column tested = column.tested();
         return switch (filter) {
-            case IsNull _ when column.nullable() -> operand.isNull();
-            case IsNotNull _ when column.nullable() -> operand.isNull().negate();
+            case IsNull _ when column.nullable() -> tested.isNull();
+            case IsNotNull _ when column.nullable() -> tested.isNull().negate();
             case EqualTo equal -> among(column, new Object[] {equal.value()});
             case In in -> among(column, in.values());
-            case LessThan less -> order(column, less.value(), Operand::lessThan, false);
-            case LessThanOrEqual less -> order(column, less.value(), Operand::atMost, false);
-            case GreaterThan more -> order(column, more.value(), Operand::greaterThan, true);
-            case GreaterThanOrEqual more -> order(column, more.value(), Operand::atLeast, true);
+            case LessThan less -> order(column, less.value(), Column::lessThan, false);
+            case LessThanOrEqual less -> order(column, less.value(), Column::atMost, false);
+            case GreaterThan more -> order(column, more.value(), Column::greaterThan, true);
+            case GreaterThanOrEqual more -> order(column, more.value(), Column::atLeast, true);
             case StringStartsWith start
             when isText(column.type()) && value(column.type(), start.value()) != null ->
-                operand.startsWith(start.value());
+                tested.startsWith(start.value());
             default -> null;
         };
     }
@@ -174,7 +174,7 @@ final class Conditions {
         for (Object literal : literals) {
             if (column.type().stored() instanceof EnumType named && named.isBoolean()) {
                 // Whatever is not zero is read as true.
-                Condition isFalse = column.operand().equalTo(false);
+                Condition isFalse = column.tested().equalTo(false);
                 return literals.length == 1 && literal instanceof Boolean truth
                         ? (truth ? isFalse.negate() : isFalse)
                         : null;
@@ -188,20 +188,20 @@ final class Conditions {
             }
             values.add(value);
         }
-        return values.isEmpty() ? null : column.operand().in(values);
+        return values.isEmpty() ? null : column.tested().in(values);
     }
 
     private static @Nullable Condition order(
-            Target column, Object literal, BiFunction<Operand, Object, Condition> comparison, boolean above) {
+            Target column, Object literal, BiFunction<Column, Object, Condition> comparison, boolean above) {
         Object value = value(column.type(), literal);
         // Malformed bytes are read as U+FFFD, which moves them past other characters, but not past those of ASCII.
         if (value == null || (value instanceof String text && !text.chars().allMatch(c -> c < 0x80))) {
             return null;
         }
-        Condition condition = comparison.apply(column.operand(), value);
+        Condition condition = comparison.apply(column.tested(), value);
         // In Spark, NaN is greater than any other number.
         return above && (value instanceof Float || value instanceof Double)
-                ? condition.or(column.operand().isNaN())
+                ? condition.or(column.tested().isNaN())
                 : condition;
     }
 
