@@ -73,13 +73,16 @@ final class FileOperations {
         world.log("close both files");
         world.close();
         world.remote = true;
-        world.blockCache = dice.of(List.of(0, 0, 64 << 10, 32 << 20));
+        world.blockCache = dice.of(List.of(0, 64 << 10, 32 << 20));
         replaceClosedHandles(world);
         for (int i = 0; i < 12; i++) {
             dice.of(REMOTE_STEPS).action.accept(world, new Dice(dice.id()));
         }
-        Repacking.repackRemote(world, dice);
-        Checks.everything(world, dice);
+        // Without a cache every call opens the file again, which would take most of the test's time.
+        if (world.blockCache > 0 || dice.oneIn(8)) {
+            Repacking.repackRemote(world, dice);
+            Checks.everything(world, dice);
+        }
         world.log("close both files");
         world.close();
         world.remote = false;

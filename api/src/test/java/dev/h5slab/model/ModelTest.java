@@ -14,8 +14,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Runs long random sequences of operations on two files and on a plain model of them. The faults that it looks for
- * lie between operations: in caches, in freed space, and in what handles share. System properties under
- * {@code h5slab.model} change the run:
+ * lie between operations: in caches, in freed space, in what handles share, and in what an interrupt or a close leaves.
+ * System properties under {@code h5slab.model} change the run:
  *
  * <ul>
  *   <li>{@code seed} is the first seed, {@code seeds} their number, and {@code steps} the length of each sequence.
