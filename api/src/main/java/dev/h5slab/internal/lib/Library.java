@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -27,12 +28,15 @@ public final class Library {
         }
     }
 
-    /** Most holds are shorter than the time it takes to park a thread and wake it. */
-    private static final int SPINS = 2000;
+    /** Long enough for another thread to read a chunk. The lock would lie idle while a parked thread woke up. */
+    private static final long SPIN_NANOS = 250_000;
+
+    private static final int SPINS_PER_LOOK = 64;
 
     private static final int HANDOVER_WAITS = 20;
     private static final long HANDOVER_NANOS = 20_000;
     private static final ReentrantLock LOCK = new ReentrantLock();
+    private static final AtomicBoolean SPINNING = new AtomicBoolean();
     private static final Hold HOLD = new Hold();
     private static final Map<String, Boolean> EXPORTS = new ConcurrentHashMap<>();
 
@@ -99,9 +103,26 @@ public final class Library {
         }
     }
 
-    /** A method of its own, so that the JIT does not compile all of the lock into this hot loop. */
+    /** One spinning thread is enough to take the lock over at once, and more would only waste their cores. */
     private static boolean becomesFree() {
-        for (int spin = 0; spin < SPINS; spin++) {
+        if (!SPINNING.compareAndSet(false, true)) {
+            return false;
+        }
+        try {
+            for (long start = System.nanoTime(); System.nanoTime() - start < SPIN_NANOS; ) {
+                if (spin()) {
+                    return true;
+                }
+            }
+            return false;
+        } finally {
+            SPINNING.set(false);
+        }
+    }
+
+    /** A method of its own, so that the JIT does not compile all of the lock into this hot loop. */
+    private static boolean spin() {
+        for (int spin = 0; spin < SPINS_PER_LOOK; spin++) {
             if (!LOCK.isLocked()) {
                 return true;
             }
