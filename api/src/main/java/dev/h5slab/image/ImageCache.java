@@ -14,11 +14,11 @@ import java.lang.foreign.SegmentAllocator;
  */
 public final class ImageCache {
     private final StoredImage image;
-    private final Blocks blocks;
+    private final CachedBlocks blocks;
 
     ImageCache(StoredImage image, long maxBytes, SegmentAllocator allocator) {
         this.image = image;
-        this.blocks = new Blocks(image, maxBytes, allocator);
+        this.blocks = new CachedBlocks(image, maxBytes, allocator);
     }
 
     /** Returns a cursor without a sampler. */

@@ -49,17 +49,17 @@ record Resampling(ImageKind kind, PixelFormat format, Shape shape, AffineMap map
         Image shared = source.forWorkers();
         long total = target.shape().elementCount();
         for (long first = 0; first < total; first += BATCH) {
-            fill(workers, () -> new Direct(shared.pixels()), first, (int) Math.min(BATCH, total - first));
+            fill(workers, () -> new MemoryTaps(shared.pixels()), first, (int) Math.min(BATCH, total - first));
         }
     }
 
-    private static final class Direct implements TapSource {
+    private static final class MemoryTaps implements TapSource {
         private final ViewPixels pixels;
 
         /** By axis, side and sample. */
         private final long[][][] distances = new long[3][2][PixelRows.LENGTH];
 
-        Direct(ViewPixels pixels) {
+        MemoryTaps(ViewPixels pixels) {
             this.pixels = pixels;
         }
 

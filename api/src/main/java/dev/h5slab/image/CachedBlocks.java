@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The most recently used blocks of a stored image. Finding a block that is held allocates nothing. */
-final class Blocks implements PixelStore {
+final class CachedBlocks implements PixelStore {
     /** The size that blocks of a dataset without chunks grow to. */
     private static final long PLAIN_BLOCK_BYTES = 1 << 18;
 
@@ -37,7 +37,7 @@ final class Blocks implements PixelStore {
 
     private long loadCount;
 
-    Blocks(StoredImage source, long maxBytes, SegmentAllocator allocator) {
+    CachedBlocks(StoredImage source, long maxBytes, SegmentAllocator allocator) {
         this.source = source;
         this.allocator = allocator;
         rank = source.kind().rank();
