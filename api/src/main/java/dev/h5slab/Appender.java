@@ -43,7 +43,8 @@ public final class Appender<T> implements AutoCloseable {
 
         @Override
         public void close() {
-            Appender.this.close();
+            // The file flushes itself as it closes, once for all its appenders.
+            stop(false);
         }
     };
     private boolean closed;
@@ -175,22 +176,28 @@ public final class Appender<T> implements AutoCloseable {
     /** Flushes, and frees the buffers. Closing again does nothing. */
     @Override
     public void close() {
+        stop(true);
+    }
+
+    private void stop(boolean flush) {
         Library.checkNotHeld();
         lock.take();
         try {
             if (!closed) {
                 closed = true;
-                finish();
+                finish(flush);
             }
         } finally {
             lock.leave();
         }
     }
 
-    private void finish() {
+    private void finish(boolean flush) {
         try {
             feed.store();
-            file.flushLibrary();
+            if (flush) {
+                file.flushLibrary();
+            }
         } finally {
             feed.release();
             // Last, so that a file that is closing meanwhile waits for these rows.
