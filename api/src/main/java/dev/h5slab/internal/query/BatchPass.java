@@ -1,15 +1,12 @@
 package dev.h5slab.internal.query;
 
 import dev.h5slab.Dataset;
-import dev.h5slab.error.Hdf5Exception;
-import dev.h5slab.internal.exec.Scheduler;
 import dev.h5slab.internal.memory.Buffer;
 import dev.h5slab.internal.store.DatasetAccess;
 import dev.h5slab.internal.store.DatasetInfo;
 import dev.h5slab.internal.store.StoredDataset;
 import dev.h5slab.internal.stream.BatchBounds;
-import dev.h5slab.internal.stream.ReadAhead;
-import dev.h5slab.internal.transfer.Context;
+import dev.h5slab.internal.stream.BatchQueue;
 import dev.h5slab.internal.transfer.Transfers;
 import dev.h5slab.internal.value.Elements;
 import dev.h5slab.space.Selection;
@@ -43,12 +40,11 @@ public final class BatchPass<B> implements Iterator<B>, AutoCloseable {
 
     private final Dataset dataset;
     private final StoredDataset stored;
-    private final Context context;
+
     private final BatchBounds bounds;
-    private final ReadAhead<B> ahead;
+    private final BatchQueue<B> ahead;
     private final List<Buffer> buffers = new ArrayList<>();
     private final long shrinks;
-    private long handedOut;
 
     BatchPass(Dataset dataset, Slice range, long rowBytes, Function<BatchPass<B>, B> newBatch, Filler<B> filler) {
         this.dataset = dataset;
@@ -56,15 +52,13 @@ public final class BatchPass<B> implements Iterator<B>, AutoCloseable {
         this.shrinks = stored.shrinks();
         DatasetInfo info = stored.info();
         this.bounds = BatchBounds.ofChunks(range.within(info.shape().length(0)), info.chunk()[0], rowBytes);
-        var scheduler = Scheduler.of(dataset.options());
-        // The listener hears of whole batches, on the caller's thread.
-        this.context = Context.quiet(scheduler);
-        this.ahead = new ReadAhead<>(
-                scheduler,
-                bounds.count(),
-                bounds.batchRows() * rowBytes,
+        this.ahead = new BatchQueue<>(
+                stored,
+                dataset.options(),
+                bounds,
+                rowBytes,
                 () -> newBatch.apply(this),
-                (batch, number) -> filler.fill(this, bounds.get(number), batch));
+                (batch, rows) -> filler.fill(this, rows, batch));
     }
 
     /** Returns a dataset whose reads are steps of a larger job: they report no progress, and take one thread. */
@@ -93,11 +87,11 @@ public final class BatchPass<B> implements Iterator<B>, AutoCloseable {
     }
 
     void read(Slice rows, View target) {
-        Transfers.read(stored, Selection.of(rows), List.of(target), dataset.options(), context);
+        Transfers.read(stored, Selection.of(rows), List.of(target), dataset.options(), ahead.context());
     }
 
     void read(Slice rows, Elements target) {
-        Transfers.readElements(stored, Selection.of(rows), target, dataset.options(), context);
+        Transfers.readElements(stored, Selection.of(rows), target, dataset.options(), ahead.context());
     }
 
     /** Runs reads that must find each row where it was when the pass began. */
@@ -126,19 +120,7 @@ public final class BatchPass<B> implements Iterator<B>, AutoCloseable {
 
     @Override
     public B next() {
-        if (Thread.currentThread().isInterrupted()) {
-            ahead.stop();
-            throw stored.handle()
-                    .located(new Hdf5Exception(
-                            Hdf5Exception.Kind.INTERRUPTED, "The pass over the rows was interrupted"));
-        }
-        B batch = ahead.next();
-        handedOut++;
-        dataset.options()
-                .progress()
-                .ifPresent(progress ->
-                        progress.update(bounds.before(handedOut), bounds.rows().count()));
-        return batch;
+        return ahead.next();
     }
 
     @Override
