@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,11 +15,9 @@ import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Flow;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
@@ -62,29 +61,21 @@ final class HttpAnswer implements AutoCloseable {
         this.timeout = timeout;
     }
 
-    /** Sends a request, and waits for the headers of its response. */
-    static HttpAnswer to(HttpRequest request, HttpClient client, Duration timeout)
+    /**
+     * Sends a request, and waits for the headers of its response. The JDK's sendAsync would hand them over in the common
+     * pool, whose threads may all be waiting for this very answer, as in a parallel stream.
+     */
+    static HttpAnswer to(HttpRequest.Builder request, HttpClient client, Duration timeout)
             throws IOException, InterruptedException {
-        var pending = client.sendAsync(request, HttpResponse.BodyHandlers.ofPublisher());
-        var answer = pending.thenApply(response -> new HttpAnswer(response, timeout).subscribe());
-        boolean taken = false;
         try {
-            HttpAnswer ready = answer.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
-            taken = true;
-            return ready;
-        } catch (TimeoutException silent) {
+            var response = client.send(request.timeout(timeout).build(), HttpResponse.BodyHandlers.ofPublisher());
+            return new HttpAnswer(response, timeout).subscribe();
+        } catch (HttpTimeoutException silent) {
             throw new PassingFailure("The server did not answer within " + text(timeout), Duration.ZERO, null);
-        } catch (ExecutionException failed) {
-            Throwable cause = failed.getCause();
-            if (cause instanceof SSLHandshakeException) {
-                throw new IOException("No secure connection could be made (" + cause.getMessage() + ")", cause);
-            }
-            throw new PassingFailure("The connection failed (" + cause + ")", Duration.ZERO, cause);
-        } finally {
-            if (!taken) {
-                pending.cancel(true);
-                var _ = answer.thenAccept(HttpAnswer::close);
-            }
+        } catch (SSLHandshakeException refused) {
+            throw new IOException("No secure connection could be made (" + refused.getMessage() + ")", refused);
+        } catch (IOException broken) {
+            throw new PassingFailure("The connection failed (" + broken + ")", Duration.ZERO, broken);
         }
     }
 

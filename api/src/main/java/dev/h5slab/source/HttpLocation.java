@@ -97,7 +97,7 @@ final class HttpLocation {
             if (isOwnOrigin(at)) {
                 options.headers().forEach(request::header);
             }
-            HttpAnswer answer = HttpAnswer.to(request.build(), options.client(), options.timeout());
+            HttpAnswer answer = HttpAnswer.to(request, options.client(), options.timeout());
             if (!REDIRECTS.contains(answer.status())) {
                 if (redirects > 0 && answer.status() / 100 == 2) {
                     latest = at;

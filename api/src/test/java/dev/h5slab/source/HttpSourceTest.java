@@ -19,6 +19,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -103,6 +105,25 @@ class HttpSourceTest {
         assertThat(server.calls.getLast().uri).hasQuery("signature=" + SECRET);
         assertThat(server.calls.getLast().request.get("X-Token")).containsExactly(SECRET);
         assertThat(source.name()).isEqualTo(server.uri("a/f.h5").toString());
+    }
+
+    @Test
+    void answersArriveWhileEveryThreadOfTheCommonPoolIsWaiting() throws Exception {
+        int threads = ForkJoinPool.getCommonPoolParallelism();
+        var waiting = new CountDownLatch(threads);
+        var done = new CountDownLatch(1);
+        try {
+            for (int i = 0; i < threads; i++) {
+                var _ = ForkJoinPool.commonPool().submit(() -> {
+                    waiting.countDown();
+                    return done.await(1, TimeUnit.MINUTES);
+                });
+            }
+            waiting.await();
+            assertReads(source(ONCE.withTimeout(Duration.ofSeconds(10))));
+        } finally {
+            done.countDown();
+        }
     }
 
     @Test
