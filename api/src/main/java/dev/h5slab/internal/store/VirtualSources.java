@@ -61,15 +61,20 @@ public final class VirtualSources {
 
             @Override
             public void expect(Stream<String> files) {
-                OpenFile own = virtual.handle().file();
-                if (own.source() != null) {
-                    own.origin().expect(files.filter(file -> !file.equals(".")).toList());
-                }
+                VirtualSources.this.expect(files);
             }
         };
         int gap = virtual.handle().file().options().sourceGap();
         return new LayoutBuilder(shapes, gap, virtual.state.lastLayout)
                 .build(declared.storage().virtualSources(), declared.shape());
+    }
+
+    /** Looks for remote files many at once, where each would otherwise take a round trip in turn. */
+    private void expect(Stream<String> files) {
+        OpenFile own = virtual.handle().file();
+        if (own.source() != null) {
+            own.origin().expect(files.filter(file -> !file.equals(".")).toList());
+        }
     }
 
     /** Returns a mapping's source as it is now, or null if and only if it does not exist. */
@@ -103,7 +108,15 @@ public final class VirtualSources {
     /** Returns the declared mappings whose sources, or their sources, do not exist. A series has no end to miss. */
     public List<VirtualSource> missing() {
         var missing = new LinkedHashSet<VirtualSource>();
-        for (SourceMapping mapping : requireNonNull(virtual.info().virtual()).mappings()) {
+        List<SourceMapping> mappings = requireNonNull(virtual.info().virtual()).mappings();
+        int batch = virtual.handle().file().options().connections();
+        for (int i = 0; i < mappings.size(); i++) {
+            if (i % batch == 0) {
+                expect(mappings.subList(i, i + Math.min(batch, mappings.size() - i)).stream()
+                        .filter(next -> !next.isPastEnd())
+                        .map(SourceMapping::file));
+            }
+            SourceMapping mapping = mappings.get(i);
             if (!mapping.isPastEnd() && isMissing(find(mapping, false))) {
                 missing.add(mapping.declared());
             }
