@@ -62,8 +62,8 @@ final class HttpAnswer implements AutoCloseable {
     }
 
     /**
-     * Sends a request, and waits for the headers of its response. The JDK's sendAsync would hand them over in the common
-     * pool, whose threads may all be waiting for this very answer, as in a parallel stream.
+     * Sends a request, and waits for the headers of its response. The JDK's sendAsync would hand them over in the
+     * common pool, whose threads may all be waiting for this very answer, as in a parallel stream.
      */
     static HttpAnswer to(HttpRequest.Builder request, HttpClient client, Duration timeout)
             throws IOException, InterruptedException {

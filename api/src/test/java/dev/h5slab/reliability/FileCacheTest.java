@@ -91,7 +91,7 @@ class FileCacheTest {
                             .hasSizeLessThan(100);
                 }
                 // Loading a class takes a descriptor too.
-                assertRows(parts.getLast().readLongs(), COUNT - 1, 8);
+                assertRows(master.dataset("p" + COUNT / 2 + "/data").readLongs(), COUNT / 2, 8);
                 assertFails(Kind.NOT_FOUND, () -> Hdf5File.open(dir.resolve("absent.h5")));
                 withNoDescriptorLeft(dir, () -> assertRows(parts.getFirst().readLongs(), 0, 8));
             }

@@ -1,8 +1,5 @@
 package dev.h5slab.internal.file;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.internal.file.disk.DiskFile;
 import dev.h5slab.internal.file.disk.Mapping;
 import dev.h5slab.internal.file.origin.Origin;
@@ -12,11 +9,8 @@ import dev.h5slab.internal.lib.Library;
 import dev.h5slab.internal.source.SourceFile;
 import dev.h5slab.storage.FileOptions;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,26 +18,6 @@ import org.jspecify.annotations.Nullable;
  * that were reached from it, and lends them its options and its chunk cache.
  */
 public final class OpenFile {
-    /** Keeps a file from eviction until it is closed. */
-    public static final class Pin implements AutoCloseable {
-        private static final Pin NONE = new Pin(null);
-
-        private @Nullable SharedFile file;
-
-        private Pin(@Nullable SharedFile file) {
-            this.file = file;
-        }
-
-        @Override
-        public void close() {
-            SharedFile pinned = file;
-            if (pinned != null) {
-                file = null;
-                pinned.unpin();
-            }
-        }
-    }
-
     private final SharedFile shared;
     private final Origin origin;
     private final FileOptions options;
@@ -51,19 +25,13 @@ public final class OpenFile {
     private final OpenFile owner;
     private final ChunkCache chunkCache;
     private final ObjectHandle root;
-    private final Set<Attachment> attachments = ConcurrentHashMap.newKeySet(1);
-    /** Those not yet unmapped, since a transfer may still be using an earlier one. */
-    private final List<Mapping> mappings = new CopyOnWriteArrayList<>();
-
-    private volatile @Nullable Mapping mapping;
-    private volatile @Nullable Mapping lastMapping;
-    private volatile int mappingOpening = -1;
+    final Set<Attachment> attachments = ConcurrentHashMap.newKeySet(1);
+    final HandleMappings mappings = new HandleMappings(this);
     private volatile boolean closed;
 
     // Guarded by the library's lock.
     boolean closesAtExit;
-    private boolean hasLinked;
-    private boolean lentMapping;
+    boolean hasLinked;
     private boolean startedSwmr;
     /** Set if the file had failed by the time that this handle was closed. */
     private volatile boolean lostData;
@@ -175,44 +143,20 @@ public final class OpenFile {
     }
 
     /** Keeps the file's mapping, its lock and its being open for writing as they are, outside the library's lock. */
-    public Pin pin() {
-        if (isUsers()) {
-            return Pin.NONE;
-        }
-        shared.pin();
-        return new Pin(shared);
+    public Pins.Pin pin() {
+        return isUsers() ? Pins.Pin.NONE : shared.pin();
     }
 
     /**
      * Null unless the file is on disk and nobody can be writing to it. Pin the file while it is in use.
      */
     public @Nullable Mapping mapping() {
-        if (mappingOpening != shared.openings() && origin.path() != null) {
-            try (var _ = Library.lock()) {
-                renewMapping();
-            }
-        }
-        return mapping;
+        return mappings.current();
     }
 
     /** The last mapping that there was, which a transfer that planned for it may use while the file is pinned. */
     public Mapping lastMapping() {
-        return requireNonNull(lastMapping);
-    }
-
-    private void renewMapping() {
-        id();
-        if (mappingOpening != shared.openings()) {
-            DiskFile disk = shared.isStable() && !options.swmr() && options.locking() ? disk() : null;
-            Mapping fresh =
-                    disk == null ? null : new Mapping(disk, shared.stamp().size());
-            if (fresh != null) {
-                mappings.add(fresh);
-                lastMapping = fresh;
-            }
-            mapping = fresh;
-            mappingOpening = shared.openings();
-        }
+        return mappings.last();
     }
 
     /**
@@ -220,12 +164,7 @@ public final class OpenFile {
      * for as long as the handle does. Needs the lock.
      */
     public boolean lendMapping() {
-        lentMapping = !writable;
-        return lentMapping;
-    }
-
-    boolean lentMapping() {
-        return lentMapping;
+        return mappings.lend();
     }
 
     boolean startedSwmr() {
@@ -233,14 +172,7 @@ public final class OpenFile {
     }
 
     boolean keepsFileOpen() {
-        return lentMapping || startedSwmr || !attachments.isEmpty();
-    }
-
-    void unmap() {
-        for (Mapping each : List.copyOf(mappings)) {
-            each.close();
-            mappings.remove(each);
-        }
+        return mappings.isLent() || startedSwmr || !attachments.isEmpty();
     }
 
     /** A linked file is opened for reading until something is to be written. */
@@ -307,12 +239,6 @@ public final class OpenFile {
         shared.objects.markDeleted(address);
     }
 
-    /** Closes every cached id, which stores the chunks that they hold. Needs the lock. */
-    public void releaseAll() {
-        shared.objects.trimTo(0);
-        check();
-    }
-
     public void attach(Attachment attachment) {
         root.locked(() -> {
             if (writable) {
@@ -326,33 +252,9 @@ public final class OpenFile {
         attachments.remove(attachment);
     }
 
-    /** This handle, and those that it owns on files that have something to release. */
-    private List<OpenFile> family() {
-        var family = new ArrayList<OpenFile>();
-        try (var _ = Library.lock()) {
-            for (SharedFile file : hasLinked ? FileCache.held() : List.<SharedFile>of()) {
-                for (OpenFile handle : file.handles()) {
-                    if (!handle.isUsers() && handle.owner.equals(this)) {
-                        family.add(handle);
-                    }
-                }
-            }
-        }
-        family.add(this);
-        return family;
-    }
-
     /** Flushes the attachments, the linked files and libhdf5's buffers. */
     public void flush() {
-        Library.checkNotHeld();
-        check();
-        for (OpenFile file : family()) {
-            file.attachments.forEach(Attachment::flush);
-            // A linked file that was replaced has nothing of ours to lose.
-            if (file.equals(this) || (file.writable && file.isOpen() && file.shared.isWriting())) {
-                file.flushLibrary();
-            }
-        }
+        OwnedFiles.flush(this);
     }
 
     /** Hands what libhdf5 has buffered to the system. */
@@ -374,7 +276,8 @@ public final class OpenFile {
         root.checkWritable();
         flush();
         root.modify(_ -> {
-            releaseAll();
+            // Closing the cached ids stores the chunks that they hold.
+            shared.objects.trimTo(0);
             H5F.startSwmr(id());
             startedSwmr = true;
         });
@@ -382,77 +285,22 @@ public final class OpenFile {
 
     /** Releases everything whatever fails, and then throws the first failure. */
     public void close() {
-        Library.checkNotHeld();
-        var failures = new ArrayList<RuntimeException>();
-        SourceFile source = source();
-        try {
-            if (source != null && isUsers()) {
-                // First, since a scan that is being closed waits for its reads.
-                source.sources().close();
-            }
-        } catch (Hdf5Exception unclosed) {
-            failures.add(unclosed);
-        }
-        List<OpenFile> family;
-        while ((family = closeUnlessAttached()) == null) {
-            for (OpenFile file : family()) {
-                file.closeAttachments(failures);
-            }
-        }
-        for (OpenFile file : family) {
-            try {
-                file.unmap();
-            } catch (IllegalStateException inUse) {
-                failures.add(inUse);
-            }
-            try {
-                if (file.lostData) {
-                    file.shared.check(file.name());
-                }
-            } catch (Hdf5Exception lost) {
-                failures.addFirst(lost);
-            }
-        }
-        if (!failures.isEmpty()) {
-            failures.subList(1, failures.size()).forEach(failures.getFirst()::addSuppressed);
-            throw failures.getFirst();
+        OwnedFiles.close(this);
+    }
+
+    /** Needs the lock. */
+    void leave() {
+        if (!closed) {
+            shared.leave(this);
+            closed = true;
+            lostData = shared.failure() != null && (writable || isUsers());
         }
     }
 
-    private void closeAttachments(List<RuntimeException> failures) {
-        for (Attachment attachment : attachments) {
-            try {
-                attachment.close();
-            } catch (RuntimeException failure) {
-                if (attachments.contains(attachment)) {
-                    // It refused, as inside its own listener, and still holds rows. So the file stays open.
-                    throw failure;
-                }
-                failures.add(failure);
-            }
-        }
-    }
-
-    /** Returns the handles that were closed, or null if there are attachments to close first. */
-    private @Nullable List<OpenFile> closeUnlessAttached() {
-        try (var _ = Library.lock()) {
-            List<OpenFile> family = family();
-            for (OpenFile file : family) {
-                if (!file.attachments.isEmpty()) {
-                    return null;
-                }
-            }
-            for (OpenFile file : family) {
-                if (!file.closed) {
-                    file.shared.leave(file);
-                    file.closed = true;
-                    file.lostData = file.shared.failure() != null && (file.writable || file.isUsers());
-                }
-            }
-            if (isUsers()) {
-                chunkCache.close();
-            }
-            return family;
+    /** Throws if a write had failed by the time that this handle was closed. */
+    void checkNothingLost() {
+        if (lostData) {
+            shared.check(name());
         }
     }
 }

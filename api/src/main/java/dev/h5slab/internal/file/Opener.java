@@ -77,24 +77,18 @@ public final class Opener {
             boolean closesAtExit = mode.writes() && origin.path() != null && ExitHook.admitWriter();
             SharedFile shared = FileCache.find(origin, stamp);
             if (shared != null && mode == H5F.Mode.TRUNCATE) {
-                makeGiveWay(shared);
+                Sharing.takeOver(shared);
             }
             if (shared == null || mode.creates()) {
                 shared = new SharedFile(origin, stamp, mode, options);
             } else {
-                shared.admitUser(origin, mode.writes(), options);
+                Sharing.admitUser(shared, origin, mode.writes(), options);
             }
             var file = new OpenFile(shared, origin, options, mode.writes(), null);
             file.closesAtExit = closesAtExit;
             return file;
         } catch (Hdf5Exception failure) {
             throw failure.at(origin.name(), null);
-        }
-    }
-
-    private static void makeGiveWay(SharedFile shared) {
-        if (!shared.evictIfIdle()) {
-            throw SharedFile.inUse();
         }
     }
 
@@ -125,7 +119,7 @@ public final class Opener {
                         return file;
                     }
                 }
-                shared.admitLink(origin, from.options());
+                Sharing.admitLink(shared, origin, from.options());
             }
             return new OpenFile(shared, origin, from.options(), writable, from.owner());
         } catch (Hdf5Exception failure) {
@@ -147,7 +141,7 @@ public final class Opener {
         try (var _ = Library.lock()) {
             SharedFile shared = FileCache.find(origin, found.stamp());
             if (shared != null) {
-                makeGiveWay(shared);
+                Sharing.takeOver(shared);
             }
             long id = FileCache.open(origin, H5F.Mode.RECOVER, FileOptions.defaults());
             try {

@@ -5,11 +5,9 @@ import dev.h5slab.internal.file.disk.FileStamp;
 import dev.h5slab.internal.file.origin.Origin;
 import dev.h5slab.internal.lib.H5F;
 import dev.h5slab.internal.lib.H5O;
-import dev.h5slab.internal.lib.Library;
 import dev.h5slab.storage.FileOptions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NonAtomicVolatileUpdate") // written only under the lock
 final class SharedFile {
     private static final long NO_ID = -1;
-    private static final int EVICTING = -1;
     private static final int OBJECT_IDS = 64;
     private static final int OBJECT_IDS_IF_LINKED = 16;
 
@@ -31,7 +28,7 @@ final class SharedFile {
     int calls;
 
     private final List<OpenFile> handles = new ArrayList<>(2);
-    private final AtomicInteger pins = new AtomicInteger();
+    private final Pins pins = new Pins();
     private int users;
     private long lastUse;
     private long closedAt;
@@ -90,6 +87,15 @@ final class SharedFile {
 
     boolean hasUser() {
         return users > 0;
+    }
+
+    boolean hasId() {
+        return id != NO_ID;
+    }
+
+    /** The options with which the file is open, or last was. */
+    FileOptions options() {
+        return options;
     }
 
     boolean isWriting() {
@@ -185,63 +191,17 @@ final class SharedFile {
         return id;
     }
 
-    /** Gets ready for another handle of the user's. Between those, libhdf5's own rules hold. */
-    void admitUser(Origin from, boolean writes, FileOptions wanted) {
-        boolean covered = writing || (!writes && (options.swmr() || !wanted.swmr()));
-        if (users > 0) {
-            if (!covered || handles.stream().anyMatch(other -> other.isUsers() && !locksAlike(other, wanted))) {
-                throw inUse();
-            }
-            return;
-        }
-        catchUp(from);
-        boolean suits = writes
-                ? handles.stream().anyMatch(OpenFile::startedSwmr)
-                : writing || options.swmr() || options.locking() || !wanted.locking();
-        if (id == NO_ID || !covered || !suits) {
-            reopen(from, writes, wanted);
-        }
-    }
-
-    private static boolean locksAlike(OpenFile handle, FileOptions wanted) {
-        return H5F.locks(handle.options()) == H5F.locks(wanted);
-    }
-
-    static Hdf5Exception inUse() {
-        return new Hdf5Exception(
-                Hdf5Exception.Kind.LOCKED,
-                "The file is already open in this process in a mode that excludes this one; close it first");
-    }
-
-    /** Gets ready for a link or a mapping that leads here, which takes the file as it finds it. */
-    void admitLink(Origin from, FileOptions wanted) {
-        catchUp(from);
-        // While we hold a lock, no SWMR writer can start.
-        if (id == NO_ID || (wanted.swmr() && !writing && !options.swmr() && !H5F.locks(options))) {
-            reopen(from, false, wanted);
-        }
-    }
-
-    /** A newcomer must see what a SWMR writer has added since others last looked. */
-    private void catchUp(Origin from) {
-        if (users == 0 && (id == NO_ID || (!writing && options.swmr()))) {
-            if (id != NO_ID) {
-                reopen(from, false, options);
-            }
-            objects.forgetAll();
-        }
-    }
-
     void openForWriting(OpenFile handle) {
         if (id == NO_ID || !writing) {
             reopen(handle.origin(), true, handle.options());
         }
     }
 
-    private void reopen(Origin from, boolean writes, FileOptions wanted) {
+    /** Opens the file in libhdf5 in another way, or again. If it was open and that fails, it stays as it was. */
+    void reopen(Origin from, boolean writes, FileOptions wanted) {
         handles.removeIf(handle -> !handle.isOpen());
         try {
-            if (writes && handles.stream().anyMatch(OpenFile::lentMapping)) {
+            if (writes && handles.stream().anyMatch(handle -> handle.mappings.isLent())) {
                 throw new Hdf5Exception(
                         Hdf5Exception.Kind.LOCKED,
                         "The file cannot be written while this process has a view from Dataset.map of it; close the"
@@ -373,24 +333,13 @@ final class SharedFile {
     }
 
     /** Keeps the file from eviction. It needs no lock. */
-    void pin() {
+    Pins.Pin pin() {
         lastUse = ++clock;
-        while (true) {
-            int count = pins.get();
-            if (count == EVICTING) {
-                Library.lock().close();
-            } else if (pins.compareAndSet(count, count + 1)) {
-                return;
-            }
-        }
-    }
-
-    void unpin() {
-        pins.decrementAndGet();
+        return pins.take();
     }
 
     private boolean isIdle() {
-        return users == 0 && calls == 0 && pins.get() == 0 && handles.stream().noneMatch(OpenFile::keepsFileOpen);
+        return users == 0 && calls == 0 && pins.areNone() && handles.stream().noneMatch(OpenFile::keepsFileOpen);
     }
 
     /** Releases the id, the lock and the mappings, unless something depends on them. */
@@ -399,19 +348,19 @@ final class SharedFile {
             return false;
         }
         writeDeferred();
-        if (!pins.compareAndSet(0, EVICTING)) {
+        if (!pins.startEviction()) {
             return false;
         }
         try {
             closeId();
-            handles.forEach(OpenFile::unmap);
+            handles.forEach(handle -> handle.mappings.unmap());
             // A loss waits for the writer's flush or close to report it.
             if (failure == null || handles.stream().noneMatch(OpenFile::isWritable)) {
                 FileCache.release(this);
             }
             return true;
         } finally {
-            pins.set(0);
+            pins.endEviction();
         }
     }
 
