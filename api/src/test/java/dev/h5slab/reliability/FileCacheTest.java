@@ -91,7 +91,8 @@ class FileCacheTest {
                             .hasSizeLessThan(100);
                 }
                 // Loading a class takes a descriptor too.
-                assertRows(master.dataset("p" + COUNT / 2 + "/data").readLongs(), COUNT / 2, 8);
+                assertRows(parts.getLast().readLongs(), COUNT - 1, 8);
+                Hdf5File.open(dir.resolve("master.h5")).close();
                 assertFails(Kind.NOT_FOUND, () -> Hdf5File.open(dir.resolve("absent.h5")));
                 withNoDescriptorLeft(dir, () -> assertRows(parts.getFirst().readLongs(), 0, 8));
             }
