@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Compares the tiled shuffles with their definitions, on both sides of every tile's edge. */
 class ShufflesTest {
     private static final int[] COUNTS = {
-        1, 2, 7, 8, 9, 63, 64, 65, 200, 2047, 2048, 2056, 4097, 8200, 16_411, 32_768, 65_800
+        1, 2, 7, 8, 9, 63, 64, 65, 200, 2047, 2048, 2056, 4097, 8200, 16_411, 32_768, 65_800, 131_144
     };
 
     @ParameterizedTest
@@ -22,7 +22,7 @@ class ShufflesTest {
     void bytesGoWhereTheDefinitionSays(int width) {
         Random random = new Random(width);
         for (int count : COUNTS) {
-            if (count * width < 200_000) {
+            if (count * width < 300_000) {
                 byte[] raw = Samples.noise(random, count * width + random.nextInt(width));
                 byte[] expected = raw.clone();
                 for (int i = 0; i < count * width; i++) {
@@ -39,7 +39,7 @@ class ShufflesTest {
         Random random = new Random(width);
         Filter oneBlock = Filter.of(BitshuffleCodec.ID, 1 << 20, 0);
         for (int count : COUNTS) {
-            if (count * width < 200_000) {
+            if (count * width < 300_000) {
                 byte[] raw = Samples.noise(random, count * width);
                 check(Samples.pipeline(width, raw.length, oneBlock), raw, bitPlanes(raw, width, count / 8 * 8));
             }

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * on them.
  */
 public final class Kernel implements Operation {
-    /** The values that take about as long in tiles as a clone takes to get up to speed. */
-    private static final long WORTH_LEAVING_TILES = 1 << 26;
+    /** The values that take about as long in tiles as a clone takes to be compiled. */
+    static final long WORTH_LEAVING_TILES = 1 << 26;
 
     /** Until it has done this much, a kernel does not even look for a specializer. */
     private static final int NEGLIGIBLE_WORK = 4096;
@@ -77,10 +77,48 @@ public final class Kernel implements Operation {
     @Override
     public boolean run(
             MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count) {
-        if (tiledWork < WORTH_LEAVING_TILES && tiles.suits(srcStride, dst, dstStride, count)) {
+        if (!tiles.suits(srcStride, dst, dstStride, count)) {
+            return runOnSegments(src, srcAt, srcStride, dst, dstAt, dstStride, count);
+        }
+        if (tiledWork < WORTH_LEAVING_TILES) {
             tiledWork += (long) count * tiles.wordsPerElement() + TILE_CALL_WORK;
             return tiles.run(src, srcAt, (int) srcStride, dst, dstAt, (int) dstStride, count);
         }
+        LoopSpecializer specializer =
+                specializer(src, LoopConstants.classify(srcStride), dst, LoopConstants.classify(dstStride));
+        return specializer.handover.isDone()
+                ? runOnSegments(src, srcAt, srcStride, dst, dstAt, dstStride, count)
+                : runWithTrial(specializer, src, srcAt, srcStride, dst, dstAt, dstStride, count);
+    }
+
+    private boolean runWithTrial(
+            LoopSpecializer specializer,
+            MemorySegment src,
+            long srcAt,
+            long srcStride,
+            MemorySegment dst,
+            long dstAt,
+            long dstStride,
+            int count) {
+        Handover handover = specializer.handover;
+        SegmentAccess clone = specializer.loopFor(count, general);
+        long start = System.nanoTime();
+        int tried = handover.wantsTrial(start) ? Math.min(Handover.TRIAL_VALUES, count / 2) : 0;
+        if (tried > 0 && !clone.run(src, srcAt, srcStride, dst, dstAt, dstStride, tried)) {
+            return false;
+        }
+        long middle = System.nanoTime();
+        int rest = count - tried;
+        boolean fit = tiles.run(
+                src, srcAt + tried * srcStride, (int) srcStride, dst, dstAt + tried * dstStride, (int) dstStride, rest);
+        if (tried > 0) {
+            handover.record(middle - start, tried, System.nanoTime() - middle, rest);
+        }
+        return fit;
+    }
+
+    private boolean runOnSegments(
+            MemorySegment src, long srcAt, long srcStride, MemorySegment dst, long dstAt, long dstStride, int count) {
         SegmentAccess loop = choose(
                 src,
                 LoopConstants.classify(srcStride),
@@ -103,14 +141,18 @@ public final class Kernel implements Operation {
                 return general;
             }
         }
+        return specializer(src, srcStride, dst, dstStride).loopFor(moreWork, general);
+    }
+
+    private LoopSpecializer specializer(MemorySegment src, long srcStride, MemorySegment dst, long dstStride) {
         for (LoopSpecializer specializer : specializers) {
             if (specializer != null && specializer.serves(src, srcStride, dst, dstStride)) {
-                return specializer.loopFor(moreWork, general);
+                return specializer;
             }
         }
         LoopSpecializer specializer =
                 LoopSpecializer.of(new LoopConstants(moves, srcStride, dstStride, src.getClass(), dst.getClass()));
         specializers[nextSlot++ & (REMEMBERED - 1)] = specializer;
-        return specializer.loopFor(moreWork, general);
+        return specializer;
     }
 }

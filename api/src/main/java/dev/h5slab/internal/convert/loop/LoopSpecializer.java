@@ -18,6 +18,8 @@ public final class LoopSpecializer {
 
     private static final Map<LoopConstants, LoopSpecializer> ALL = new ConcurrentHashMap<>();
 
+    final Handover handover = new Handover();
+
     private final LoopConstants constants;
     private volatile @Nullable SegmentAccess clone;
 

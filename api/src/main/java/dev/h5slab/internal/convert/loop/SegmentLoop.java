@@ -61,7 +61,7 @@ final class SegmentLoop implements SegmentAccess {
         Move third = constants.moves().third();
         Move fourth = constants.moves().fourth();
         // Written out, since a method for one move would be compiled on its own and be too large to inline.
-        // Each address is an inspecializer plus a multiple of i, the form whose bounds the JIT checks once.
+        // Each address is an invariant plus a multiple of i, the form whose bounds the JIT checks once.
         for (int i = 0; i < count; i++) {
             long in = i * srcStep;
             long out = i * dstStep;

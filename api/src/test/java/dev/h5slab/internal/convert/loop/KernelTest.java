@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 
 class KernelTest {
@@ -37,7 +39,7 @@ class KernelTest {
             int dstSize = (int) last.dstOffset() + last.to().size();
             int srcStride = randomStride(srcSize);
             int dstStride = randomStride(dstSize);
-            int count = 32 + random.nextInt(1 << random.nextInt(13));
+            int count = 32 + random.nextInt(1 << random.nextInt(17));
             MemorySegment src = noise(srcSize, srcStride, count);
             MemorySegment dst = noise(dstSize, dstStride, count);
             MemorySegment expected = MemorySegment.ofArray(dst.toArray(JAVA_BYTE));
@@ -58,6 +60,32 @@ class KernelTest {
             }
         }
         assertThat(tiled).isGreaterThan(300);
+    }
+
+    @Test
+    void valuesAndMisfitsStayTheSameWhileACloneTakesOver() {
+        var cell = new Cell(Long.BYTES, false);
+        var scrambler = new Scrambler();
+        var kernel = new Kernel(List.of(new Move(0, cell, scrambler, 0, cell)), true);
+        long[] values = random.longs(1 << 16, 0, 1000).toArray();
+        long[] expected = Arrays.stream(values).map(scrambler::convert).toArray();
+        long[] converted = new long[values.length];
+        BooleanSupplier run = () ->
+                kernel.run(MemorySegment.ofArray(values), 0, 8, MemorySegment.ofArray(converted), 0, 8, values.length);
+        for (long work = 0; work < Kernel.WORTH_LEAVING_TILES; work += values.length) {
+            assertThat(run.getAsBoolean()).isTrue();
+        }
+        for (int round = 0; round < 500; round++) {
+            Arrays.fill(converted, 0);
+            assertThat(run.getAsBoolean()).isTrue();
+            assertThat(Arrays.mismatch(converted, expected)).isEqualTo(-1);
+
+            int at = random.nextInt(2 * Handover.TRIAL_VALUES);
+            long kept = values[at];
+            values[at] = 1234;
+            assertThat(run.getAsBoolean()).as("a misfit at %d", at).isFalse();
+            values[at] = kept;
+        }
     }
 
     private List<Move> randomMoves() {
