@@ -33,10 +33,12 @@ import java.lang.invoke.MethodHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -249,6 +251,28 @@ class StorageTrapsTest {
             assertFails(Kind.CORRUPT, () -> log.attributes().set("a", view));
             log.resize(Shape.of(1));
             assertFails(Kind.CORRUPT, () -> log.writeChunk(new long[1], new RawChunk(view.segment(), 0)));
+        }
+    }
+
+    @Test
+    void closingTheFileDuringAFirstWriteShowsNoDeletedData() {
+        Path path = dir.resolve("closed.h5");
+        Hdf5File file = Hdf5File.create(path);
+        byte[] ones = new byte[32 << 20];
+        Arrays.fill(ones, (byte) 1);
+        file.write("deleted", ones);
+        file.write("behind", new byte[1 << 20]);
+        file.delete("deleted");
+        Dataset fresh = file.createDataset("fresh", Datatype.INT8, Shape.of(ones.length));
+        var write = CompletableFuture.runAsync(() -> fresh.write(Selection.indexes(5), View.of(new byte[1])));
+        while (!write.isDone() && fresh.storedBytes() == 0) {
+            Thread.onSpinWait();
+        }
+        file.close();
+        write.exceptionally(_ -> null).join();
+        try (Hdf5File reopened = Hdf5File.open(path)) {
+            assertThat(Arrays.mismatch(reopened.dataset("fresh").readBytes(), new byte[ones.length]))
+                    .isEqualTo(-1);
         }
     }
 }

@@ -44,8 +44,10 @@ public final class FirstWrite {
             new FirstWrite(dataset).clearIfItFails(write);
         } else {
             var first = new FirstWrite(dataset);
-            first.clearIfItFails(() -> first.clear(1));
-            first.clearReused();
+            first.clearIfItFails(() -> {
+                first.clear(1);
+                first.clearReused();
+            });
             write.run();
         }
     }
