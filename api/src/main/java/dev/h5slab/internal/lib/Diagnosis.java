@@ -201,7 +201,7 @@ public final class Diagnosis {
         return new Hdf5Exception(kind, reason, frames.stream().map(Frame::text).toList(), cause);
     }
 
-    /** Corrects a report of damage where libhdf5 is known to fail on sound chunks of these filters, as silently. */
+    /** Corrects a report of damage where libhdf5 is known to fail on sound chunks of these filters. */
     public static Hdf5Exception withFilters(Hdf5Exception failure, List<Filter> filters) {
         if (failure.kind() != Kind.CORRUPT
                 || !STRICT_SCALE_OFFSET.contains(Library.version())
