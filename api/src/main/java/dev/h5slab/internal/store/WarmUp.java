@@ -26,6 +26,9 @@ final class WarmUp implements Runnable {
     /** Enough for the JIT's last tier to take up the shuffles' loops. */
     private static final int DECODES = 64;
 
+    /** A slow codec would by then be taking a core from the real read. */
+    private static final long MOST_NANOS = 200_000_000;
+
     private static final int BY_LIBRARY = -1;
     private static final int UNFILTERED_CHUNKS = 0;
 
@@ -36,7 +39,7 @@ final class WarmUp implements Runnable {
     private final List<Filter> filters;
     private final long elementSize;
 
-    private WarmUp(DatasetInfo info) {
+    WarmUp(DatasetInfo info) {
         filters = info.storage().filters();
         elementSize = info.type().size();
         if (info.pipeline() == null) {
@@ -77,7 +80,8 @@ final class WarmUp implements Runnable {
             MemorySegment chunk = buffer.segment().fill((byte) 0);
             Pipeline pipeline = Pipeline.of(filters, elementSize, bytes);
             MemorySegment stored = pipeline.encode(chunk, encoding);
-            for (int i = 0; i < DECODES; i++) {
+            long start = System.nanoTime();
+            for (int i = 0; i < DECODES && System.nanoTime() - start < MOST_NANOS; i++) {
                 pipeline.decode(stored, 0, chunk, decoding);
             }
         } catch (CodecException | Hdf5Exception _) {
