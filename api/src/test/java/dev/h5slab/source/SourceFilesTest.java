@@ -16,6 +16,7 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.error.Hdf5Exception.Kind;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
+import dev.h5slab.space.Slice;
 import dev.h5slab.storage.FileOptions;
 import dev.h5slab.storage.Filter;
 import dev.h5slab.storage.Storage;
@@ -264,6 +265,29 @@ class SourceFilesTest {
             if (!what.equals("opening")) {
                 read.run();
             }
+        }
+    }
+
+    @Test
+    void cachedChunksAreNotFetchedAgainThoughTheSameReadEvictsThem() {
+        var source = new WatchedSource(large);
+        int cachedFrames = 4;
+        long frameBytes = (long) SIDE * SIDE * Integer.BYTES;
+        try (Hdf5File file = Hdf5File.open(source, NO_CACHE.withChunkCache(cachedFrames * frameBytes))) {
+            Dataset chunked = file.dataset("chunked");
+            // Only chunks that are read in part are cached.
+            var _ = chunked.select(range(cachedFrames, 2 * cachedFrames), Slice.all(), at(0))
+                    .readInts();
+            long before = source.bytesRead.get();
+
+            int[] column = chunked.select(range(0, 2 * cachedFrames), Slice.all(), at(1))
+                    .readInts();
+
+            assertThat(column)
+                    .containsExactly(IntStream.range(0, 2 * cachedFrames * SIDE)
+                            .map(row -> NOISE[row * SIDE + 1])
+                            .toArray());
+            assertThat(source.bytesRead.get() - before).isLessThan((cachedFrames + 1) * frameBytes);
         }
     }
 

@@ -107,20 +107,24 @@ public final class ChunkStore implements ChunkSink {
                 .toList());
     }
 
-    /** As {@link #locate}, but a chunk that is in the file's cache of decoded ones is not needed. */
+    /** As {@link #locate}, but a chunk that is in the file's cache of decoded ones is held there instead. */
     public List<Stored> locateUncached(List<List<Region>> pieces) {
         var found = new ArrayList<Stored>(pieces.size());
         var uncached = new ArrayList<List<Region>>();
-        for (List<Region> piece : pieces) {
-            try (ChunkCache.Entry entry = cached(Grid.origin(piece.getFirst(), info.chunk()))) {
-                found.add(entry != null ? Stored.NOT_NEEDED : Stored.UNWRITTEN);
+        try {
+            for (List<Region> piece : pieces) {
+                ChunkCache.Entry entry = cached(Grid.origin(piece.getFirst(), info.chunk()));
+                found.add(entry != null ? new Stored(null, 0, false, entry) : Stored.UNWRITTEN);
                 if (entry == null) {
                     uncached.add(piece);
                 }
             }
+            Iterator<Stored> located = locate(uncached).iterator();
+            found.replaceAll(stored -> stored.unwritten() ? located.next() : stored);
+        } catch (RuntimeException | Error failure) {
+            found.forEach(Stored::release);
+            throw failure;
         }
-        Iterator<Stored> located = locate(uncached).iterator();
-        found.replaceAll(stored -> stored.unwritten() ? located.next() : stored);
         return found;
     }
 

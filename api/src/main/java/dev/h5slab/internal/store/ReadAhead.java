@@ -2,6 +2,7 @@ package dev.h5slab.internal.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.h5slab.internal.file.ChunkCache;
 import dev.h5slab.internal.grid.Region;
 import dev.h5slab.internal.lib.FileDriver.Place;
 import dev.h5slab.internal.source.SourceFile;
@@ -33,10 +34,20 @@ public final class ReadAhead {
      *
      * @param place null if there is nothing to fetch
      * @param unwritten whether that is because the piece was never written
+     * @param decoded the chunk from the file's cache, held so that the transfer's other chunks cannot evict it
      */
-    public record Stored(@Nullable Place place, int filterMask, boolean unwritten) {
+    public record Stored(@Nullable Place place, int filterMask, boolean unwritten, ChunkCache.@Nullable Entry decoded) {
         static final Stored UNWRITTEN = new Stored(null, 0, true);
-        static final Stored NOT_NEEDED = new Stored(null, 0, false);
+
+        Stored(@Nullable Place place, int filterMask, boolean unwritten) {
+            this(place, filterMask, unwritten, null);
+        }
+
+        void release() {
+            if (decoded != null) {
+                decoded.close();
+            }
+        }
 
         long length() {
             return place == null ? 0 : place.length();
@@ -57,6 +68,12 @@ public final class ReadAhead {
 
         public boolean isUnwritten() {
             return stored.unwritten();
+        }
+
+        /** The whole chunk, until the round ends, if it was in the file's cache. */
+        public @Nullable MemorySegment decoded() {
+            ChunkCache.Entry entry = stored.decoded();
+            return entry == null ? null : entry.bytes();
         }
 
         /** The bytes as those of a whole chunk. */
@@ -135,6 +152,7 @@ public final class ReadAhead {
                 release(round.values());
             }
         } finally {
+            located.forEach(arrival -> arrival.stored.release());
             located.clear();
             release(round.values());
             release(underWay);
@@ -181,6 +199,7 @@ public final class ReadAhead {
     private void release(Collection<Arrival> arrivals) {
         for (Arrival arrival : arrivals) {
             bytesUnderWay -= arrival.stored.length();
+            arrival.stored.release();
             if (arrival.pending != null) {
                 arrival.pending.close();
             }

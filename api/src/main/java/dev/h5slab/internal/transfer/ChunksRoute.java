@@ -106,6 +106,11 @@ final class ChunksRoute implements TransferRoute {
                 write(piece, origin, whole);
                 return;
             }
+            MemorySegment held = ahead == null ? null : ahead.arrival(piece).decoded();
+            if (held != null) {
+                moveInChunk(piece, origin, held);
+                return;
+            }
             try (ChunkCache.Entry cached = chunks.cached(origin)) {
                 if (cached != null) {
                     moveInChunk(piece, origin, cached.bytes());
