@@ -29,7 +29,7 @@ public final class Query<R extends Record> {
 
     /** Returns the rows, in an unmodifiable list. */
     public List<R> toList() {
-        return stream().toList();
+        return PagedList.of(stream());
     }
 
     /** Returns the number of rows, and reads only the columns that the condition names. */

@@ -57,11 +57,15 @@ record Rows<R extends Record>(Dataset dataset, RecordType<R> type) {
         return new Rows<>(BatchPass.quiet(dataset), type);
     }
 
-    List<R> read(Selection selection) {
-        long count = selection.elementCount();
+    static void checkFitsList(long count) {
         if (count >= Integer.MAX_VALUE) {
             throw new IllegalArgumentException("A list cannot hold " + count + " rows; use a stream");
         }
+    }
+
+    List<R> read(Selection selection) {
+        long count = selection.elementCount();
+        checkFitsList(count);
         var records = new ArrayList<R>((int) count);
         if (isViewable()) {
             try (Arena arena = Arena.ofConfined()) {

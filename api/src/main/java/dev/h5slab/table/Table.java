@@ -165,7 +165,8 @@ public final class Table<R extends Record> {
 
     /** Returns every row, in an unmodifiable list. */
     public List<R> toList() {
-        return stream().toList();
+        Rows.checkFitsList(size());
+        return PagedList.of(stream());
     }
 
     /** Returns the selected rows, such as a range or {@link Selection#indexes a list}, in the selection's order. */
