@@ -42,6 +42,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TableOperationsTest {
     @TempDir
@@ -263,10 +265,16 @@ class TableOperationsTest {
         assertThat(table.column("n", Selection.all()).readLongs()).containsExactly(1, 2, -2, -1, -1, -3);
     }
 
-    @Test
-    void aQueryRefusesToGoOnOnceItsRowsHaveMoved() {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2})
+    void aQueryRefusesToGoOnOnceItsRowsHaveMoved(int virtualLevels) {
         Table<Loose> table = Table.write(file, "loose", Loose.class, loose(0, 20_000));
-        var found = table.where(column("tag").equalTo("t0")).stream().iterator();
+        Dataset queried = table.dataset();
+        for (int level = 0; level < virtualLevels; level++) {
+            queried = file.concatenate("virtual" + level, 0, List.of(queried));
+        }
+        var found = Table.open(queried, Loose.class).where(column("tag").equalTo("t0")).stream()
+                .iterator();
         assertThat(found.next().n()).isZero();
         table.remove(Selection.of(Slice.range(0, 1)));
         table.appendAll(loose(0, 1));

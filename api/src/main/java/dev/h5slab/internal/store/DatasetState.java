@@ -9,7 +9,9 @@ import dev.h5slab.internal.lib.TypeReader;
 import dev.h5slab.internal.virtual.VirtualLayout;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Storage;
+import java.util.Collections;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -36,8 +38,29 @@ final class DatasetState implements ObjectState.Extension {
 
     final AtomicLong shrinks = new AtomicLong();
 
+    /** The counts of shrinks of the virtual datasets that have read this one. Guarded by itself. */
+    private final Set<AtomicLong> virtualShrinks = Collections.newSetFromMap(new WeakHashMap<>(2));
+
     static DatasetState of(ObjectHandle dataset) {
-        return (DatasetState) dataset.state().extension(DatasetState::new);
+        return of(dataset.state());
+    }
+
+    static DatasetState of(ObjectState dataset) {
+        return (DatasetState) dataset.extension(DatasetState::new);
+    }
+
+    /** Makes this dataset's shrinking count for a virtual one too, whose rows then move with its own. */
+    void feed(DatasetState virtual) {
+        synchronized (virtualShrinks) {
+            virtualShrinks.add(virtual.shrinks);
+        }
+    }
+
+    void countShrink() {
+        shrinks.incrementAndGet();
+        synchronized (virtualShrinks) {
+            virtualShrinks.forEach(AtomicLong::incrementAndGet);
+        }
     }
 
     @Override

@@ -167,7 +167,7 @@ public final class StoredDataset {
                 : handle.use(object -> H5D.storedBytes(object.id()));
     }
 
-    /** Counts the times that this process made the dataset smaller, after which an index may name another row. */
+    /** Counts the times that this process shrank the dataset or a source, after which an index may name another row. */
     public long shrinks() {
         return state.shrinks.get();
     }
@@ -217,7 +217,7 @@ public final class StoredDataset {
             state.info = null;
             H5Z.lend(before.storage().filters());
             if (shape.elementCount() < before.shape().elementCount()) {
-                state.shrinks.incrementAndGet();
+                state.countShrink();
             }
             H5D.resize(object.id(), shape);
             if (before.storage().layout() == Storage.Layout.CHUNKED) {

@@ -88,6 +88,9 @@ public final class VirtualSources {
             if (!chain.contains(source.handle().state())) {
                 source.catchUpWith(virtual);
             }
+            for (ObjectState outer : chain) {
+                source.state.feed(DatasetState.of(outer));
+            }
             source.info(chain);
         }
         return source;
