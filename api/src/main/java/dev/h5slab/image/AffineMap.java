@@ -88,6 +88,16 @@ public final class AffineMap {
         return origin[coordinate] + z * step(2, coordinate) + y * step(1, coordinate);
     }
 
+    /** The least and the greatest value that one coordinate takes in a target. */
+    double[] range(int coordinate, Image target) {
+        double[] range = {origin[coordinate], origin[coordinate]};
+        for (int axis = 0; axis < steps.length; axis++) {
+            double across = steps[axis][coordinate] * (double) target.extent(axis);
+            range[across < 0 ? 0 : 1] += across;
+        }
+        return range;
+    }
+
     double step(int axis, int coordinate) {
         return axis < steps.length ? steps[axis][coordinate] : 0;
     }

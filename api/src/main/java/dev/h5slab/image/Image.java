@@ -226,7 +226,7 @@ public final class Image {
      * @throws IllegalArgumentException if the map does not have this image's coordinates and the target's axes, only
      *     one of the two has plain integer channels, or those are to be filtered
      * @throws IndexOutOfBoundsException if a sampler without addressing needs a pixel outside this image
-     * @throws Hdf5Exception if the thread is interrupted
+     * @throws Hdf5Exception if the map goes past pixel 2<sup>23</sup> of a longer axis, or the thread is interrupted
      */
     public void resample(AffineMap map, Sampler sampler, Image target) {
         new Resampling(kind, format, shape, map, sampler, target).from(this);

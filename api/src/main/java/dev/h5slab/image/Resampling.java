@@ -1,5 +1,7 @@
 package dev.h5slab.image;
 
+import dev.h5slab.error.Hdf5Exception;
+import dev.h5slab.image.Sampler.Addressing;
 import dev.h5slab.internal.exec.ParallelLoop;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.TransferOptions;
@@ -17,6 +19,9 @@ record Resampling(ImageKind kind, PixelFormat format, Shape shape, AffineMap map
     /** The pixels of one parallel loop. */
     static final int BATCH = 1 << 20;
 
+    /** Past this many pixels, the centre of one is rounded into its neighbour. */
+    private static final long CENTRES_IN_FLOAT = 1 << 23;
+
     Resampling {
         map.checkFits(kind, target.kind());
         sampler.checkFilters(format.type());
@@ -25,6 +30,23 @@ record Resampling(ImageKind kind, PixelFormat format, Shape shape, AffineMap map
                     + ": plain integers do not mix with normalised or float channels");
         }
         target.checkWritable();
+        for (int k = 0; k < kind.rank(); k++) {
+            checkReach(BlockShape.xFirst(shape)[k], map.range(k, target), sampler, k < kind.dimensionCount());
+        }
+    }
+
+    private static void checkReach(long length, double[] range, Sampler sampler, boolean addressed) {
+        boolean repeats =
+                sampler.addressing() == Addressing.REPEAT || sampler.addressing() == Addressing.MIRRORED_REPEAT;
+        double reach = addressed && repeats ? Math.max(range[1], range[0] < 0 ? 1 : 0) : range[1];
+        if (length > CENTRES_IN_FLOAT
+                && reach * (double) (addressed && sampler.normalized() ? length : 1) > CENTRES_IN_FLOAT) {
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.LIMIT,
+                    "A sampler's float coordinates tell only the first " + CENTRES_IN_FLOAT
+                            + " pixels of an axis apart, but the map goes further along one of " + length
+                            + "; resample a part of the image");
+        }
     }
 
     /** Supplies one thread with the taps of runs of samples. */

@@ -8,6 +8,7 @@ import dev.h5slab.internal.memory.Buffer;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.TransferOptions;
+import dev.h5slab.view.View;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,8 @@ final class StoredTaps {
     }
 
     static void resample(StoredImage source, Resampling job) {
+        // Inside withNativeId this fails, where helpers would wait for the caller's lock, and the caller for them.
+        source.dataset().with(TransferOptions.defaults()).read(Selection.none(), View.of(new byte[0]));
         TransferOptions options = source.dataset().options();
         var workers = new Workers(options);
         Hdf5File file = source.dataset().file();

@@ -67,6 +67,42 @@ class LargeVolumeTest {
     }
 
     @Test
+    void pixelsThatFloatCoordinatesCannotTellApartAreRefused() {
+        long edge = 1 << 23;
+        Dataset line = sparse(Shape.of(3 * edge), 1024);
+        line.write(Selection.of(range(edge - 3, edge)), View.of(new float[] {1, 2, 3}));
+        StoredImage stored = StoredImage.open(line);
+        Image target = Image.allocate(IMAGE_1D, FLOATS, Shape.of(3), arena);
+        stored.resample(AffineMap.of(new double[] {edge - 3}, new double[] {1}), LINEAR, target);
+        assertThat(numbers(target)).containsExactly(1, 2, 3);
+        Sampler repeating = new Sampler(true, Addressing.REPEAT, Filtering.NEAREST);
+        List<Runnable> tooFar = List.of(
+                () -> stored.resample(AffineMap.of(new double[] {edge - 2}, new double[] {1}), LINEAR, target),
+                () -> stored.resample(AffineMap.of(new double[] {2 * edge}, new double[] {-edge}), LINEAR, target),
+                () -> stored.resample(AffineMap.of(new double[] {0.5}, new double[] {1e-9}), repeating, target),
+                () -> stored.resample(AffineMap.of(new double[] {-0.1}, new double[] {1e-9}), repeating, target));
+        tooFar.forEach(call -> assertThatExceptionOfType(Hdf5Exception.class)
+                .isThrownBy(call::run)
+                .withMessageContaining("8388608"));
+    }
+
+    @Test
+    void resamplingInsideWithNativeIdIsRefusedAndDoesNotHang() {
+        Dataset volume = sparse(Shape.of(256, 64, 256), 4, 64, 64);
+        StoredImage stored =
+                StoredImage.open(volume.with(TransferOptions.defaults().withParallelism(4)));
+        Image target = plane(64, 256);
+        for (int round = 0; round < 20; round++) {
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> volume.withNativeId((_, _) -> {
+                        stored.resample(DIAGONAL, LINEAR, target);
+                        return 0;
+                    }))
+                    .withMessageContaining("withNativeId");
+        }
+    }
+
+    @Test
     void aPlaneWrapsAroundTheCornersOfAVolumeOfTerabytes() {
         long side = 1 << 14;
         Dataset tczyx = sparse(Shape.of(2, 3, side, side, side), 1, 1, 16, 16, 16);
