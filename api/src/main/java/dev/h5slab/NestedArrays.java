@@ -71,7 +71,7 @@ final class NestedArrays {
             }
         }
         throw new IllegalArgumentException(
-                contents + " holds " + stored + ", which is no integer as wide as a " + item.getSimpleName());
+                contents + " holds " + stored + ", which is no integer with the width of " + item.getSimpleName());
     }
 
     /** Builds the array with this number among those of its level. */
