@@ -158,14 +158,14 @@ public final class DatasetFactory {
         if (!storage.filters().isEmpty() || !maxShape.equals(Shape.of(Shape.UNLIMITED))) {
             return AUTOMATIC_CHUNK_BYTES;
         }
-        double bytes = (double) shape.elementCount() * (double) type.size();
+        double bytes = (double) shape.elementCount() * (double) storedSize(type);
         return Math.clamp((long) bytes, SMALLEST_GROWING_CHUNK_BYTES, AUTOMATIC_CHUNK_BYTES);
     }
 
     /** Takes whole fixed axes from the last one on, cuts the first that does not fit evenly, and then lets one grow. */
     private static long[] automaticChunk(Datatype type, Shape maxShape, long bytes) {
         long[] chunk = new long[maxShape.rank()];
-        long room = Math.max(1, bytes / Math.max(1, type.size()));
+        long room = Math.max(1, bytes / Math.max(1, storedSize(type)));
         int unlimited = 0;
         for (int axis = chunk.length - 1; axis >= 0; axis--) {
             long length = Math.max(1, maxShape.length(axis));
