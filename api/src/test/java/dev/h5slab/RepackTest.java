@@ -3,6 +3,9 @@ package dev.h5slab;
 import static dev.h5slab.Failures.assertFails;
 import static dev.h5slab.type.Datatype.INT32;
 import static dev.h5slab.type.Datatype.STRING;
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -10,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.h5slab.bindings.c.LibHdf5;
 import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.error.Hdf5Exception.Kind;
 import dev.h5slab.source.ByteSource;
@@ -28,7 +32,11 @@ import dev.h5slab.table.Table;
 import dev.h5slab.view.View;
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -40,6 +48,7 @@ import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -350,6 +359,87 @@ class RepackTest {
         }
         inspect(out, file -> assertThat(file.names()).containsExactly("theirs"));
         assertThat(filesBesideInput()).containsExactly("in.h5", "out.h5");
+    }
+
+    @Test
+    void automaticChunksCountAStringAsTheSixteenBytesThatItTakesInAFile() {
+        Hdf5File.replace(in, file -> file.createDataset("text", STRING, Shape.of(1 << 20)));
+        repack(out, PLAIN, GZIP);
+        inspect(
+                out,
+                file -> assertThat(file.dataset("text").storage().chunkShape()).contains(Shape.of(1 << 16)));
+    }
+
+    /** Calls a function that takes a property list and one more argument. */
+    private static void call(SymbolLookup library, String name, long list, ValueLayout layout, Object argument)
+            throws Throwable {
+        assertThat(Linker.nativeLinker()
+                        .downcallHandle(
+                                library.find(name).orElseThrow(), FunctionDescriptor.of(JAVA_INT, JAVA_LONG, layout))
+                        .invoke(list, argument))
+                .isEqualTo(0);
+    }
+
+    /** Creates six ints in chunks of two, which have the fill value 7, and writes the first two. */
+    private static void writeWithTimes(Hdf5File file, String name, int allocationTime, int fillTime, Storage storage) {
+        Dataset model = file.createDataset(name + " model", INT32, Shape.of(6), storage.withFill(7));
+        model.withNativeId((id, library) -> {
+            long list = LibHdf5.H5Dget_create_plist(id);
+            long type = LibHdf5.H5Dget_type(id);
+            long space = LibHdf5.H5Dget_space(id);
+            call(library, "H5Pset_alloc_time", list, JAVA_INT, allocationTime);
+            call(library, "H5Pset_fill_time", list, JAVA_INT, fillTime);
+            MemorySegment path = Arena.ofAuto().allocateFrom("/" + name);
+            long made = LibHdf5.H5Dcreate2(id, path, type, space, 0, list, 0);
+            LongStream.of(made, space, type, list).forEach(LibHdf5::H5Idec_ref);
+            return made;
+        });
+        file.dataset(name).write(Selection.of(Slice.range(0, 2)), View.of(new int[] {1, 2}));
+    }
+
+    private static int[] times(Dataset dataset) {
+        return dataset.withNativeId((id, library) -> {
+            MemorySegment times = Arena.ofAuto().allocate(JAVA_INT, 2);
+            long list = LibHdf5.H5Dget_create_plist(id);
+            call(library, "H5Pget_alloc_time", list, ADDRESS, times);
+            call(library, "H5Pget_fill_time", list, ADDRESS, times.asSlice(Integer.BYTES));
+            LibHdf5.H5Idec_ref(list);
+            return times.toArray(JAVA_INT);
+        });
+    }
+
+    @Test
+    void chosenTimesOfAllocationAndFillingStayAndDefaultOnesFollowTheLayout() {
+        int usual = 0;
+        int early = 1;
+        int late = 2;
+        int incremental = 3;
+        int atAllocation = 0;
+        int never = 1;
+        Hdf5File.replace(in, PLAIN.withSwmr(), file -> {
+            writeWithTimes(file, "early", early, atAllocation, Storage.chunked(2));
+            writeWithTimes(file, "never", usual, never, Storage.chunked(2));
+            writeWithTimes(
+                    file, "packed", early, atAllocation, Storage.chunked(2).deflate(9));
+        });
+        Storage gzip = Storage.chunked(4).deflate(1).filter(Filter.fletcher32());
+        for (Storage storage : List.of(gzip, Storage.chunked(4), Storage.contiguous(), Storage.compact())) {
+            repack(out, PLAIN, _ -> storage);
+            inspect(out, file -> {
+                for (String name : List.of("early", "never", "packed")) {
+                    assertThat(file.dataset(name).readInts()).containsExactly(1, 2, 7, 7, 7, 7);
+                    assertThat(file.dataset(name).storage().filters()).isEqualTo(storage.filters());
+                }
+                if (storage.layout() != Storage.Layout.COMPACT) {
+                    assertThat(times(file.dataset("early"))).containsExactly(early, atAllocation);
+                    assertThat(times(file.dataset("never")))
+                            .containsExactly(storage.chunkShape().isPresent() ? incremental : late, never);
+                }
+                if (storage.equals(gzip)) {
+                    assertThat(times(file.dataset("packed"))).containsExactly(early, atAllocation);
+                }
+            });
+        }
     }
 
     @Test

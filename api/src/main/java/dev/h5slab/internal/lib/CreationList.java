@@ -33,14 +33,37 @@ public final class CreationList {
 
     /** Builds the list for a storage whose chunk shape and filter parameters are settled. */
     public static Id of(Storage storage, Shape shape, Shape maxShape) {
-        return H5P.objectCreation(LibHdf5.H5P_CLS_DATASET_CREATE_ID_g(), false).configure(list -> {
+        return withStorage(H5P.objectCreation(LibHdf5.H5P_CLS_DATASET_CREATE_ID_g(), false), storage, shape, maxShape);
+    }
+
+    /** Tells whether a list with one storage can be given another. It cannot lose a filter, or a name of a file. */
+    static boolean canChange(Storage from, Storage to) {
+        List<Integer> before = from.filters().stream().map(Filter::id).toList();
+        List<Integer> after = to.filters().stream()
+                .map(Filter::id)
+                .limit(before.size())
+                .distinct()
+                .toList();
+        // Compact storage allows only one time of allocation.
+        return (to.layout() == Storage.Layout.CHUNKED || to.layout() == Storage.Layout.CONTIGUOUS)
+                && from.layout() != Storage.Layout.VIRTUAL
+                && from.layout() != Storage.Layout.EXTERNAL
+                && before.equals(after);
+    }
+
+    /** Takes a new list, or one that {@link #canChange}. */
+    static Id withStorage(Id given, Storage storage, Shape shape, Shape maxShape) {
+        return given.configure(list -> {
             switch (storage.layout()) {
                 case COMPACT -> check(LibHdf5.H5Pset_layout(list, LibHdf5.H5D_COMPACT()));
                 case CONTIGUOUS -> check(LibHdf5.H5Pset_layout(list, LibHdf5.H5D_CONTIGUOUS()));
                 case CHUNKED -> {
                     long[] chunk = storage.chunkShape().orElseThrow().toArray();
                     check(LibHdf5.H5Pset_chunk(list, chunk.length, Scratch.of(chunk)));
-                    storage.filters().forEach(filter -> addFilter(list, filter));
+                    int present = check(LibHdf5.H5Pget_nfilters(list));
+                    for (int index = 0; index < storage.filters().size(); index++) {
+                        setFilter(list, storage.filters().get(index), index < present);
+                    }
                 }
                 case EXTERNAL -> storage.externalFiles().forEach(file -> addExternal(list, file));
                 case VIRTUAL -> {
@@ -51,13 +74,16 @@ public final class CreationList {
         });
     }
 
-    private static void addFilter(long list, Filter filter) {
+    private static void setFilter(long list, Filter filter, boolean present) {
         int[] parameters = filter.parameters();
         MemorySegment values = Scratch.longs(parameters.length);
         MemorySegment.copy(parameters, 0, values, JAVA_INT, 0, parameters.length);
         // As in libhdf5's own setters: a compressor that fails leaves its chunk plain, but a checksum is never skipped.
         int flags = filter.equals(Filter.fletcher32()) ? 0 : LibHdf5.H5Z_FLAG_OPTIONAL();
-        check(LibHdf5.H5Pset_filter(list, filter.id(), flags, parameters.length, values));
+        check(
+                present
+                        ? LibHdf5.H5Pmodify_filter(list, filter.id(), flags, parameters.length, values)
+                        : LibHdf5.H5Pset_filter(list, filter.id(), flags, parameters.length, values));
     }
 
     private static void addExternal(long list, ExternalFile file) {

@@ -85,16 +85,28 @@ public final class UnlinkedObjects {
         }
     }
 
-    /** Returns the list for a dataset with other storage than its original. It has no fill value. */
+    /**
+     * Returns the list for a dataset with other storage than its original, which must still be given the fill value. It
+     * starts from the original's own list where it can, and so keeps the times of filling and of allocation.
+     */
     public static Id datasetList(
-            long original, Storage storage, Shape shape, Shape maxShape, boolean fixedSize, boolean ordered) {
+            long original,
+            Storage before,
+            Storage storage,
+            Shape shape,
+            Shape maxShape,
+            boolean fixedSize,
+            boolean ordered) {
         try (Id theirs = H5D.creationList(original)) {
-            return withAttributeOrder(CreationList.of(storage, shape, maxShape), theirs, ordered)
-                    .configure(list -> {
-                        for (int index = 0; index < storage.filters().size(); index++) {
-                            makeCreatable(list, index, fixedSize);
-                        }
-                    });
+            Id changed = CreationList.canChange(before, storage)
+                    ? CreationList.withStorage(H5D.creationList(original), storage, shape, maxShape)
+                    : CreationList.of(storage, shape, maxShape);
+            return withAttributeOrder(changed, theirs, ordered).configure(list -> {
+                check(LibHdf5.H5Pset_obj_track_times(list, false));
+                for (int index = 0; index < storage.filters().size(); index++) {
+                    makeCreatable(list, index, fixedSize);
+                }
+            });
         }
     }
 

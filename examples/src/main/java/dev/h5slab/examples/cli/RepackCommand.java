@@ -1,5 +1,7 @@
 package dev.h5slab.examples.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.h5slab.Dataset;
 import dev.h5slab.Hdf5;
 import dev.h5slab.Hdf5File;
@@ -13,8 +15,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -56,6 +63,9 @@ final class RepackCommand implements Callable<Integer> {
 
     private @Nullable Shape chunks;
     private boolean chunksFitted;
+
+    /** By path, the old storage of the datasets that are to be encoded again with the filters that they have. */
+    private final Map<String, Storage> encodedAgain = new LinkedHashMap<>();
 
     @Option(
             names = "--filter",
@@ -107,7 +117,25 @@ final class RepackCommand implements Callable<Integer> {
         if (finished && chunks != null && !chunksFitted) {
             output.error("--chunks changed nothing, since no dataset that can take it has " + chunks.rank() + " axes");
         }
+        if (finished && !encodedAgain.isEmpty()) {
+            noteUnchanged();
+        }
         return finished ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+
+    /** Which filters are safe to run again is the library's decision, and shows in the result. */
+    private void noteUnchanged() {
+        try (Hdf5File file = opening.open(out, FileOptions.defaults())) {
+            encodedAgain.forEach((path, old) -> {
+                Storage now = file.dataset(path).storage();
+                if (now.chunkShape().equals(old.chunkShape()) && now.filters().equals(old.filters())) {
+                    String names = old.filters().stream().map(Filter::name).collect(Collectors.joining(", "));
+                    main.output()
+                            .error(path + " stays as it is, since encoding it again with " + names
+                                    + " might lose digits; give --filter to replace that");
+                }
+            });
+        }
     }
 
     private Storage storageFor(Dataset dataset) {
@@ -123,7 +151,9 @@ final class RepackCommand implements Callable<Integer> {
                         .noneMatch(filter -> filter.id() == Filter.shuffle().id())) {
             pipeline.addFirst(Filter.shuffle());
         }
-        if (!fits && pipeline.equals(old.filters())) {
+        Shape oldChunk = old.chunkShape().orElse(null);
+        Shape chunk = fits ? within(dataset.maxShape(), requireNonNull(chunks)) : oldChunk;
+        if (Objects.equals(chunk, oldChunk) && pipeline.equals(old.filters())) {
             return old;
         }
         for (Filter filter : old.filters()) {
@@ -133,8 +163,16 @@ final class RepackCommand implements Callable<Integer> {
                 return old;
             }
         }
-        Shape chunk = fits ? chunks : old.chunkShape().orElse(null);
+        if (filters == null && !old.filters().isEmpty()) {
+            encodedAgain.put(dataset.path(), old);
+        }
         return (chunk == null ? Storage.chunked() : Storage.chunked(chunk.toArray())).withFilters(pipeline);
+    }
+
+    private static Shape within(Shape maxShape, Shape chunk) {
+        return Shape.of(IntStream.range(0, chunk.rank())
+                .mapToLong(axis -> Math.min(chunk.length(axis), maxShape.length(axis)))
+                .toArray());
     }
 
     private ParameterException mistake(String message) {

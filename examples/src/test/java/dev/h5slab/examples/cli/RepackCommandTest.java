@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.h5slab.Dataset;
 import dev.h5slab.Hdf5File;
+import dev.h5slab.storage.Filter;
 import dev.h5slab.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -89,6 +90,23 @@ class RepackCommandTest {
         assertThat(Run.of("repack", in, out + "/").status()).isEqualTo(2);
         assertThat(out).doesNotExist();
         assertThat(repack("--chunks=1,1,1").err()).contains("3 axes");
+    }
+
+    @Test
+    void aDatasetThatIsNotEncodedAgainIsNamed() {
+        Filter scaleOffset = Filter.of(6, 0, 2);
+        Hdf5File.replace(in, file -> {
+            file.write("lossy", new double[] {1.234, 5.678}, Storage.chunked(2).filter(scaleOffset));
+            file.write("exact", new double[] {1.234, 5.678}, Storage.chunked(2).deflate(1));
+        });
+        for (String option : List.of("--shuffle", "--chunks=1")) {
+            Run run = repack("--force", option);
+            assertThat(run.status()).isZero();
+            assertThat(run.err()).hasLineCount(1).contains("/lossy stays as it is", "scaleoffset", "--filter");
+        }
+        assertThat(repack("--force", "--chunks=9")).isEqualTo(QUIET);
+        assertThat(repack("--force", "--chunks=1", "--filter=gzip")).isEqualTo(QUIET);
+        assertThat(Run.of("diff", in, out)).isEqualTo(QUIET);
     }
 
     @Test

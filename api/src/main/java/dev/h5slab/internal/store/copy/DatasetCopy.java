@@ -79,6 +79,7 @@ final class DatasetCopy {
                                     object.id(), storage, info.type().isViewable(), draft.ordered)
                             : UnlinkedObjects.datasetList(
                                     object.id(),
+                                    info.storage(),
                                     storage,
                                     info.shape(),
                                     info.maxShape(),

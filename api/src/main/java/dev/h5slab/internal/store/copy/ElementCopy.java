@@ -135,6 +135,10 @@ final class ElementCopy {
         Datatype type = info.type();
         long[] chunk = target.info().chunk();
         boolean virtual = info.storage().layout() == Storage.Layout.VIRTUAL;
+        // Without chunks nothing marks an element as unwritten, so one that libhdf5 does not fill must be written.
+        boolean whole = info.hasFill()
+                && target.info().mayLeaveHoles()
+                && target.info().storage().layout() != Storage.Layout.CHUNKED;
         long budget = MOST_VARIABLE_ELEMENTS;
         if (type.isViewable()) {
             double forThreads = Box.of(Shape.of(chunk)).elementCount()
@@ -157,7 +161,7 @@ final class ElementCopy {
                         (Rechunking.cover(stored, box) ? List.of(box) : stored).forEach(this::copyBox);
                     }
                 })
-                .cut(Box.of(info.shape()), storedBoxes());
+                .cut(Box.of(info.shape()), whole ? List.of(Box.of(info.shape())) : storedBoxes());
     }
 
     private void move(Repack.Mover mover, Box box) {
