@@ -347,6 +347,7 @@ class SourceFilesTest {
         try (Hdf5File file = Hdf5File.open(ByteSource.of(scattered), NO_CACHE);
                 Hdf5File local = Hdf5File.createInMemory()) {
             assertFails(Kind.READ_ONLY, () -> file.createGroup("new"));
+            assertThatThrownBy(() -> file.createGroup("new")).hasMessageContaining("only a local file");
             assertFails(Kind.UNSUPPORTED, () -> file.withNativeId((_, id) -> id));
             assertThatThrownBy(() -> local.withNativeId((_, _) -> Snapshots.of(file)))
                     .isInstanceOf(IllegalStateException.class);

@@ -88,8 +88,9 @@ public final class ObjectHandle {
     public void checkMayWrite() {
         check();
         if (!file.isWritable()) {
-            throw located(new Hdf5Exception(
-                    Hdf5Exception.Kind.READ_ONLY, "The file is open for reading only; use Hdf5File.openWritable"));
+            String advice = file.source() == null ? "use Hdf5File.openWritable" : "only a local file can be changed";
+            throw located(
+                    new Hdf5Exception(Hdf5Exception.Kind.READ_ONLY, "The file is open for reading only; " + advice));
         }
     }
 
