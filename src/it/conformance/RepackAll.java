@@ -17,7 +17,8 @@ final class RepackAll {
             Path out = Path.of(args[0], args[i]);
             Files.createDirectories(out.getParent());
             Stream<String> options = Stream.of(args[1].split(" ")).filter(option -> !option.isEmpty());
-            if (succeeds(Stream.concat(Stream.of("repack", args[i], out.toString()), options).toArray(String[]::new))) {
+            if (succeeds(Stream.concat(Stream.of("repack", args[i], out.toString()), options)
+                    .toArray(String[]::new))) {
                 succeeds("diff", args[i], out.toString());
             }
         }
