@@ -20,9 +20,11 @@ import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Queries of a table over HTTP, and of a virtual one whose sources lie in two files. */
+@EnabledIf(Snapshots.HAS_DRIVER)
 class RemoteTablesTest {
     private static final List<Tick> ROWS = Ticks.range(0, 20_000);
     private static final int FIRST_PART = 17_100;
