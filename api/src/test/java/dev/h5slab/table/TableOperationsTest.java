@@ -35,6 +35,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -188,6 +189,32 @@ class TableOperationsTest {
         Table<Loose> loose = Table.write(file, "loose", RecordType.of(Loose.class), loose(0, 500), Storage.chunked(7));
         assertRemoves(fixed, random);
         assertRemoves(loose, random);
+    }
+
+    @Test
+    void removedRunsMayBeginAndEndAnywhereAmongTheBatches() {
+        var random = new Random(2);
+        int chunk = 100_000;
+        for (int trial = 0; trial < 12; trial++) {
+            long[] all = LongStream.range(0, 450_000).toArray();
+            Table<Fixed> table = Table.write(
+                    file, "runs" + trial, RecordType.of(Fixed.class), fixed(0, all.length), Storage.chunked(chunk));
+            // A chunk is over half a batch, so batches end where chunks do. Half of the cuts lie at or beside an end.
+            long[] cuts = LongStream.concat(
+                            random.longs(3, 0, all.length),
+                            random.longs(3, 1, 5).map(n -> n * chunk + random.nextInt(3) - 1))
+                    .sorted()
+                    .toArray();
+            LongPredicate removed = n ->
+                    (cuts[0] <= n && n < cuts[1]) || (cuts[2] <= n && n < cuts[3]) || (cuts[4] <= n && n < cuts[5]);
+            Selection runs = Selection.of(Slice.range(cuts[0], cuts[1]))
+                    .union(Selection.of(Slice.range(cuts[2], cuts[3])))
+                    .union(Selection.of(Slice.range(cuts[4], cuts[5])));
+            long[] kept = LongStream.of(all).filter(removed.negate()).toArray();
+
+            assertThat(table.remove(runs)).isEqualTo(all.length - kept.length);
+            assertThat(table.column("n", Selection.all()).readLongs()).isEqualTo(kept);
+        }
     }
 
     private static <R extends Record> void assertRemoves(Table<R> table, Random random) {

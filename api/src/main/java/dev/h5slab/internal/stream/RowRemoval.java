@@ -118,9 +118,8 @@ public final class RowRemoval {
         settled = starts[0];
         untouched = settled;
         try {
-            for (long row = nextKept(settled), end; row < length; row = nextKept(end)) {
-                end = Math.min(length, (row / batchRows + 1) * batchRows);
-                move(row, end);
+            for (long row = nextKept(settled); row < length; ) {
+                row = move(row, Math.min(length, (row / batchRows + 1) * batchRows));
             }
             dataset.resize(Shape.of(settled));
         } catch (Hdf5Exception failure) {
@@ -138,25 +137,29 @@ public final class RowRemoval {
         return row;
     }
 
-    private void move(long first, long end) {
+    /** Moves the rows that stay in a batch, and returns the next that stays, which may lie many batches on. */
+    private long move(long first, long end) {
         long size = type.size();
         try (Buffer read = Buffer.take((end - first) * size);
                 Buffer kept = Buffer.take((end - first) * size)) {
             read(Slice.range(first, end), read.segment());
             try {
                 long count = 0;
-                for (long row = first, stop; row < end; row = stop == end ? end : nextKept(stop)) {
-                    stop = run < starts.length ? Math.min(end, starts[run]) : end;
+                long row = first;
+                while (row < end) {
+                    long stop = run < starts.length ? Math.min(end, starts[run]) : end;
                     MemorySegment.copy(
                             read.segment(), (row - first) * size, kept.segment(), count * size, (stop - row) * size);
                     count += stop - row;
                     untouched = stop;
+                    row = nextKept(stop);
                 }
                 writing = true;
                 Selection place = Selection.of(Slice.range(settled, settled + count));
                 Transfers.writeStored(dataset, place, type, kept.segment(), null, TransferOptions.defaults(), context);
                 writing = false;
                 settled += count;
+                return row;
             } finally {
                 NativeValues.release(type, read.segment(), end - first);
             }
