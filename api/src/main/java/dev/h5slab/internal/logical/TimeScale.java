@@ -1,6 +1,7 @@
 package dev.h5slab.internal.logical;
 
 import dev.h5slab.error.Hdf5Exception;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -95,7 +96,7 @@ public record TimeScale(Class<?> valueClass, @Nullable ZoneId zone, Duration tic
     /**
      * Returns a time as another class that {@linkplain #suits suits} it.
      *
-     * @throws Hdf5Exception if a date cannot hold it
+     * @throws Hdf5Exception if that class cannot hold it
      */
     public static Object as(Class<?> kind, Object time) {
         if (kind.isInstance(time)) {
@@ -105,7 +106,13 @@ public record TimeScale(Class<?> valueClass, @Nullable ZoneId zone, Duration tic
                 ? given
                 : (time instanceof LocalDate date ? date.atStartOfDay() : (LocalDateTime) time)
                         .toInstant(ZoneOffset.UTC);
-        return of(kind, instant.getEpochSecond(), instant.getNano());
+        try {
+            return of(kind, instant.getEpochSecond(), instant.getNano());
+        } catch (DateTimeException _) {
+            throw new Hdf5Exception(
+                    Hdf5Exception.Kind.CONVERSION,
+                    "The time " + time + " is beyond the range of " + kind.getSimpleName());
+        }
     }
 
     /** Returns the instant that a value means beside times in this zone, if it means one. */

@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Array;
+import java.math.BigDecimal;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,10 @@ public record DefaultBinding(
     /** Checks the component, and returns nothing of use. */
     @Override
     public Object toValue(@Nullable Object component) {
-        if (!Objects.deepEquals(component, value)) {
+        boolean same = component instanceof BigDecimal given && value instanceof BigDecimal own
+                ? given.compareTo(own) == 0
+                : Objects.deepEquals(component, value);
+        if (!same) {
             throw new IllegalArgumentException("The component " + path + " has no member in this table, so only its"
                     + " default " + value + " can be written, not " + component);
         }
