@@ -89,7 +89,7 @@ public final class Dataset extends Node implements Contents {
      * Stores what the elements mean, in an attribute that replaces any earlier one. A plain type needs none. The
      * elements do not change, and members that the type does not name are plain.
      *
-     * @throws IllegalArgumentException if the stored type cannot mean that
+     * @throws IllegalArgumentException if the stored type cannot mean that, or a virtual source means something else
      */
     public void setLogicalType(LogicalType type) {
         LogicalTypes.set(this, type);

@@ -5,6 +5,7 @@ import dev.h5slab.internal.convention.AttributeSource;
 import dev.h5slab.internal.convention.ColumnsAttribute;
 import dev.h5slab.internal.convention.Conventions;
 import dev.h5slab.internal.logical.TimeScale;
+import dev.h5slab.internal.store.VirtualSources;
 import dev.h5slab.space.Shape;
 import dev.h5slab.type.ArrayType;
 import dev.h5slab.type.Datatype;
@@ -16,22 +17,38 @@ import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and stores what the elements of {@link Contents} mean, and reads them as that. */
 final class LogicalTypes {
     private LogicalTypes() {}
 
-    private record Source(Attributes attributes) implements AttributeSource {
+    /** Notes each attribute that is asked for and found. */
+    private record Source(Dataset dataset, Set<String> found) implements AttributeSource {
+        Source(Dataset dataset) {
+            this(dataset, new LinkedHashSet<>());
+        }
+
         @Override
         public @Nullable Datatype type(String name) {
-            return attributes.contains(name) ? attributes.get(name).type() : null;
+            if (!dataset.attributes().contains(name)) {
+                return null;
+            }
+            found.add(name);
+            return dataset.attributes().get(name).type();
+        }
+
+        @Override
+        public @Nullable Object fill() {
+            return dataset.stored.fill(Reference.WRAPPER);
         }
 
         @Override
         public List<@Nullable Object> values(String name, Datatype members) {
-            return attributes.get(name).readValues(members);
+            return dataset.attributes().get(name).readValues(members);
         }
     }
 
@@ -42,7 +59,7 @@ final class LogicalTypes {
     private static LogicalType of(Contents contents, List<String> refusals) {
         if (contents instanceof Dataset dataset) {
             try {
-                return Conventions.read(dataset.type(), new Source(dataset.attributes()), refusals::add);
+                return Conventions.read(dataset.type(), new Source(dataset), refusals::add);
             } catch (Hdf5Exception failure) {
                 throw dataset.handle.located(failure);
             }
@@ -60,6 +77,17 @@ final class LogicalTypes {
         return Conventions.byType(contents.type(), refusals::add);
     }
 
+    /** Gives a dataset of the same type and fill value the attributes that say what another means, if any do. */
+    static void copy(Dataset from, Dataset to) {
+        var source = new Source(from);
+        if (!Conventions.read(from.type(), source, _ -> {}).isPlain()) {
+            for (String name : source.found()) {
+                Attribute mark = from.attributes().get(name);
+                to.attributes().set(name, mark.type(), mark.shape(), mark.readValues());
+            }
+        }
+    }
+
     static void set(Dataset dataset, LogicalType type) {
         LogicalType fitted = type.withStored(dataset.type());
         if (!fitted.withStored(type.stored()).equals(type)) {
@@ -69,6 +97,10 @@ final class LogicalTypes {
         Attributes attributes = dataset.attributes();
         if (!fitted.isPlain()) {
             ColumnsAttribute columns = ColumnsAttribute.of(fitted);
+            if (dataset.stored.info().virtual() != null) {
+                new VirtualSources(dataset.stored, List.of())
+                        .forEachReachable(source -> checkSource(dataset, fitted, new Dataset(source.handle())));
+            }
             attributes.set(
                     ColumnsAttribute.NAME,
                     columns.type(),
@@ -77,6 +109,34 @@ final class LogicalTypes {
         } else if (attributes.contains(ColumnsAttribute.NAME)) {
             attributes.delete(ColumnsAttribute.NAME);
         }
+    }
+
+    /** A mapping passes numbers on as they are stored, so seconds would be read as milliseconds. */
+    private static void checkSource(Dataset virtual, LogicalType type, Dataset source) {
+        if (contradicts(type, of(source))) {
+            throw new IllegalArgumentException(
+                    virtual.path() + " cannot mean " + type + ", since its source " + source + " holds " + of(source));
+        }
+    }
+
+    /** Tells whether a stored number would mean one thing in our own type and another in the other. */
+    private static boolean contradicts(LogicalType own, LogicalType other) {
+        if (own.isPlain() || other.isPlain()) {
+            return false;
+        }
+        return own.kind() != other.kind()
+                || switch (own.kind()) {
+                    case COMPOUND ->
+                        own.names().stream()
+                                .filter(other.names()::contains)
+                                .anyMatch(name -> contradicts(own.member(name), other.member(name)));
+                    case LIST, NULLABLE -> contradicts(own.element(), other.element());
+                    case DECIMAL -> own.scale() != other.scale();
+                    case TIMESTAMP, DATE, DURATION ->
+                        own.unit() != other.unit()
+                                || !other.canonical().withStored(other.stored()).equals(other);
+                    case PLAIN, UUID -> false;
+                };
     }
 
     static <T> List<@Nullable T> read(Contents contents, Class<T> kind) {

@@ -51,7 +51,7 @@ final class Stacking {
                 first.type(),
                 across.withLength(axis, length),
                 first.storage().fill().map(storage::withFill).orElse(storage));
-        DatasetWrites.deletingIfItFails(group, path, () -> joined.setLogicalType(type));
+        DatasetWrites.deletingIfItFails(group, path, () -> LogicalTypes.copy(first, joined));
         return joined;
     }
 

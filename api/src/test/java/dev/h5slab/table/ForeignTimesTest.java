@@ -8,9 +8,13 @@ import dev.h5slab.Appender;
 import dev.h5slab.Dataset;
 import dev.h5slab.Hdf5File;
 import dev.h5slab.space.Selection;
+import dev.h5slab.space.Shape;
 import dev.h5slab.space.Slice;
+import dev.h5slab.storage.Storage;
+import dev.h5slab.type.Datatype;
 import dev.h5slab.type.Name;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,6 +22,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -138,6 +143,70 @@ class ForeignTimesTest {
         Dataset dataset = file.write(UUID.randomUUID().toString(), counts);
         dataset.attributes().set("units", units);
         return dataset;
+    }
+
+    @Test
+    void netCdfsDefaultFillIsMissingButAnotherFillIsATime() {
+        Map<Datatype, Number> fills = Map.of(
+                Datatype.INT16,
+                -32767,
+                Datatype.UINT16,
+                65535,
+                Datatype.INT32,
+                -2147483647,
+                Datatype.UINT32,
+                4294967295L,
+                Datatype.INT64,
+                -9223372036854775806L,
+                Datatype.UINT64,
+                new BigInteger("18446744073709551614"),
+                Datatype.FLOAT32,
+                9.969_21e36f,
+                Datatype.FLOAT64,
+                9.969209968386869e36);
+        fills.forEach((type, fill) -> {
+            assertThat(unwritten(type, fill).readAs(Instant.class)).containsExactly((Instant) null);
+            assertThat(unwritten(type, 7).readAs(Instant.class)).containsExactly(NEW_YEAR.plusSeconds(7));
+        });
+        Dataset marked = unwritten(Datatype.INT16, -32767);
+        marked.attributes().set("_FillValue", (short) -1);
+        assertThat(marked.readAs(Instant.class)).containsExactly(NEW_YEAR.minusSeconds(32767));
+    }
+
+    private Dataset unwritten(Datatype type, Number fill) {
+        Dataset dataset = file.createDataset(
+                UUID.randomUUID().toString(),
+                type,
+                Shape.of(1),
+                Storage.contiguous().withFill(fill));
+        dataset.attributes().set("units", "seconds since 2020-01-01");
+        return dataset;
+    }
+
+    @Test
+    void unsignedCountsInASignedTypeAreRefused() {
+        Dataset days = cf("days since 1900-01-01", new short[] {(short) 45_000});
+        days.attributes().set("_Unsigned", "true");
+        assertThatThrownBy(() -> days.readAs(Instant.class)).hasMessageContaining("_Unsigned");
+    }
+
+    @Test
+    void joinedDatasetsKeepTheirProgramsTimes() {
+        Dataset days = cf("days since 2019-12-31", new int[] {1, -1});
+        days.attributes().set("_FillValue", -1);
+        Dataset stacked = file.stack("stacked", 1, List.of(days, days));
+        assertThat(stacked.readAs(Instant.class)).containsExactly(NEW_YEAR, NEW_YEAR, null, null);
+        assertThat(stacked.attributes().names()).containsExactlyInAnyOrder("units", "_FillValue");
+
+        Dataset seconds = file.dataset("seconds");
+        assertThat(file.concatenate("opaque", 0, List.of(seconds, seconds)).readAs(Instant.class))
+                .containsExactly(NEW_YEAR, null, NEW_YEAR, null);
+        Dataset gaps = unwritten(Datatype.INT32, -2147483647);
+        for (Dataset part : List.of(gaps, file.dataset("columns/table"), file.dataset("fixed/block0_values"))) {
+            Dataset joined = file.concatenate(UUID.randomUUID().toString(), 0, List.of(part, part));
+            assertThat(joined.logicalType().isPlain()).isFalse();
+            assertThat(joined.logicalType()).isEqualTo(part.logicalType());
+        }
     }
 
     @Test

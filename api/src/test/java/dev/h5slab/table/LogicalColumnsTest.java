@@ -18,6 +18,7 @@ import dev.h5slab.error.Hdf5Exception;
 import dev.h5slab.space.Selection;
 import dev.h5slab.space.Shape;
 import dev.h5slab.storage.Storage;
+import dev.h5slab.storage.VirtualSource;
 import dev.h5slab.type.Convert;
 import dev.h5slab.type.Converter;
 import dev.h5slab.type.Datatype;
@@ -38,6 +39,7 @@ import java.time.LocalDateTime;
 import java.time.Year;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -358,6 +360,52 @@ class LogicalColumnsTest {
                 .isEqualTo("Z");
         assertThatThrownBy(() -> type.withDefault("n", 1L)).hasMessageContaining("of the class Integer");
         assertThatThrownBy(() -> type.withDefault("venu", "")).hasMessageContaining("no component venu");
+    }
+
+    @Test
+    void aDecimalIsItsDefaultAtAnyScale() {
+        record Bare(int n) {}
+        record Priced(int n, BigDecimal fee) {}
+        Table<Priced> table = Table.open(
+                Table.create(file, "bare", Bare.class).dataset(),
+                RecordType.of(Priced.class).withDefault("fee", BigDecimal.ZERO));
+        table.appendAll(List.of(new Priced(1, new BigDecimal("0.00"))));
+        assertThat(table.toList()).containsExactly(new Priced(1, BigDecimal.ZERO));
+        assertThatThrownBy(() -> table.appendAll(List.of(new Priced(2, new BigDecimal("0.01")))))
+                .hasMessageContaining("only its default 0");
+    }
+
+    @Test
+    void anInstantBeyondTheLocalTimesIsNamed() {
+        Dataset earliest = file.write("earliest", new long[] {Instant.MIN.getEpochSecond()});
+        earliest.setLogicalType(LogicalType.timestamp(ChronoUnit.SECONDS, ZoneOffset.UTC));
+        assertThatThrownBy(() -> earliest.readAs(LocalDateTime.class))
+                .isInstanceOf(Hdf5Exception.class)
+                .hasMessageContaining("beyond the range of LocalDateTime");
+    }
+
+    @Test
+    void aVirtualDatasetCannotMeanOtherThanItsSources() {
+        LogicalType millis = LogicalType.timestamp(MILLIS);
+        Dataset source = file.write("source", new long[] {1500});
+        var mapping = new VirtualSource(".", "source", Selection.all(), Selection.all());
+        var absent = new VirtualSource("absent.h5", "source", Selection.all(), Selection.all());
+        Dataset virtual =
+                file.createDataset("virtual", source.type(), Shape.of(1), Storage.virtual(List.of(absent, mapping)));
+        virtual.setLogicalType(millis);
+
+        source.attributes().set("units", "milliseconds since 2000-01-01");
+        assertThatThrownBy(() -> virtual.setLogicalType(millis)).hasMessageContaining("since 2000-01-01");
+        source.setLogicalType(LogicalType.timestamp(ChronoUnit.MICROS));
+        assertThatThrownBy(() -> virtual.setLogicalType(millis)).hasMessageContainingAll("source", "micros");
+        source.setLogicalType(LogicalType.decimal(9, 3));
+        assertThatThrownBy(() -> virtual.setLogicalType(millis)).hasMessageContaining("decimal");
+        assertThatThrownBy(() -> virtual.setLogicalType(LogicalType.decimal(9, 2)))
+                .hasMessageContaining("cannot mean");
+        assertThat(virtual.logicalType()).isEqualTo(millis);
+
+        virtual.setLogicalType(LogicalType.decimal(18, 3));
+        assertThat(virtual.readAs(BigDecimal.class)).containsExactly(new BigDecimal("1.500"));
     }
 
     @Test

@@ -10,7 +10,7 @@ import dev.h5slab.type.VariableStringType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The attributes of one dataset. */
+/** The attributes of one dataset, and its fill value. */
 public interface AttributeSource {
     /** Returns an attribute's type, or null if there is no such attribute. */
     @Nullable
@@ -18,6 +18,10 @@ public interface AttributeSource {
 
     /** Reads an attribute's Java values, with only the members that a compound names. */
     List<@Nullable Object> values(String name, Datatype members);
+
+    /** Returns the Java value of unwritten elements, or null if the dataset has none. */
+    @Nullable
+    Object fill();
 
     /** Returns an attribute that is a single string, and otherwise null. */
     default @Nullable String text(String name) {

@@ -28,6 +28,9 @@ final class CfTimes {
 
     private static final LocalDate FIRST_GREGORIAN_DAY = LocalDate.of(1582, 10, 15);
 
+    /** NC_FILL_FLOAT and NC_FILL_DOUBLE, which are the same number. */
+    private static final double FLOAT_FILL = 0x1.Ep122;
+
     private CfTimes() {}
 
     static @Nullable LogicalType read(Datatype stored, AttributeSource attributes, Consumer<String> refusals) {
@@ -57,7 +60,15 @@ final class CfTimes {
                 || attributes.numbers("add_offset").stream().anyMatch(offset -> offset.doubleValue() != 0)) {
             throw new IllegalArgumentException("it is packed with scale_factor or add_offset");
         }
+        if (stored instanceof IntegerType integer
+                && integer.signed()
+                && "true".equalsIgnoreCase(attributes.text("_Unsigned"))) {
+            throw new IllegalArgumentException("it holds unsigned counts in a signed type, as _Unsigned says");
+        }
         var missing = new ArrayList<>(attributes.numbers("_FillValue"));
+        if (missing.isEmpty() && attributes.fill() instanceof Number fill && isDefaultFill(stored, fill)) {
+            missing.add(fill);
+        }
         missing.addAll(attributes.numbers("missing_value"));
         if (stored instanceof IntegerType integer) {
             missing.removeIf(mark -> mark.doubleValue() != Math.rint(mark.doubleValue()));
@@ -72,6 +83,19 @@ final class CfTimes {
                 unit(parts.group(1)).getDuration(),
                 epoch(parts, calendar.startsWith("proleptic")),
                 missing);
+    }
+
+    /** netCDF marks gaps with these if a variable has no _FillValue. It leaves bytes unmarked. */
+    private static boolean isDefaultFill(Datatype stored, Number fill) {
+        if (!(stored instanceof IntegerType integer)) {
+            return fill.doubleValue() == FLOAT_FILL;
+        }
+        return switch ((int) integer.size()) {
+            case Short.BYTES -> fill.longValue() == (integer.signed() ? Short.MIN_VALUE + 1 : 0xFFFF);
+            case Integer.BYTES -> fill.longValue() == (integer.signed() ? Integer.MIN_VALUE + 1 : 0xFFFF_FFFFL);
+            case Long.BYTES -> fill.longValue() == (integer.signed() ? Long.MIN_VALUE + 2 : 0xFFFF_FFFF_FFFF_FFFEL);
+            default -> false;
+        };
     }
 
     private static ChronoUnit unit(String name) {

@@ -71,7 +71,8 @@ public record ColumnsAttribute(CompoundType type, List<Map<String, Object>> rows
                     describe(type.element(), within(path, "value"), rows);
                 } else if (!type.equals(leaf(row).withStored(type.stored()))) {
                     throw new IllegalArgumentException(
-                            NAME + " cannot describe " + type + "; store its canonical() form");
+                            NAME + " cannot describe " + type
+                                    + "; store its canonical() form, or set the attributes with which its own program marks it");
                 }
             }
         }

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -139,6 +140,26 @@ public final class VirtualSources {
         return source == null
                 || (source.info().virtual() != null
                         && !new VirtualSources(source, chain).missing().isEmpty());
+    }
+
+    /** Visits each mapping's source that can be opened now, and then lets go of their files. */
+    public void forEachReachable(Consumer<StoredDataset> action) {
+        try {
+            for (SourceMapping mapping :
+                    requireNonNull(virtual.info().virtual()).mappings()) {
+                StoredDataset source;
+                try {
+                    source = find(mapping, false);
+                } catch (Hdf5Exception outOfReachForNow) {
+                    continue;
+                }
+                if (source != null) {
+                    action.accept(source);
+                }
+            }
+        } finally {
+            Opener.closeLinked();
+        }
     }
 
     /** Settles the mappings of a dataset that is about to be created in a file. */
