@@ -56,10 +56,22 @@ final class Meanings {
     /** Returns a type as a field sees it. A time that is asked for as anything else is what the file holds. */
     static LogicalType seenAs(Field field, LogicalType type) {
         ArrowType arrow = field.getType();
+        if (isShortWholeDecimal(arrow) && type.equals(LogicalType.of(Datatype.INT64))) {
+            // That is how such a field is stored. As a longer decimal, each value is checked against the field's
+            // digits.
+            return LogicalType.decimal(MAX_DIGITS, 0).withStored(Datatype.INT64);
+        }
         boolean time = arrow instanceof ArrowType.Timestamp
                 || arrow instanceof ArrowType.Date
                 || arrow instanceof ArrowType.Duration;
         return isTime(type) && !time ? LogicalType.of(type.stored()) : type;
+    }
+
+    private static boolean isShortWholeDecimal(ArrowType type) {
+        return type instanceof ArrowType.Decimal decimal
+                && decimal.getScale() == 0
+                && decimal.getPrecision() <= StoredTypes.INT64_SAFE_DIGITS
+                && decimal.getBitWidth() == DECIMAL_BITS;
     }
 
     /** Returns the Arrow type of a time, a decimal or a UUID. */

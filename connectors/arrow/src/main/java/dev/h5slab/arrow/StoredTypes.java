@@ -16,7 +16,7 @@ final class StoredTypes {
     /** The digits of the largest unsigned 64-bit integer. */
     private static final int UINT64_DIGITS = 20;
 
-    private static final int INT64_SAFE_DIGITS = 18;
+    static final int INT64_SAFE_DIGITS = 18;
 
     private final ColumnOptions options;
     private final List<String> textColumns = new ArrayList<>();

@@ -126,6 +126,20 @@ class ArrowSourceTest extends ArrowCase {
     }
 
     @Test
+    void anInt64IsAWholeDecimalIfItsDigitsFit() throws IOException {
+        ArrowSource small = ArrowSource.of(file.write("small/n", new long[] {-999, 5}));
+        assertThat(rows(small.withSchema(schema(field("n", new ArrowType.Decimal(3, 0, 128))))))
+                .containsExactly("-999", "5");
+        assertThatThrownBy(() -> rows(small.withSchema(schema(field("n", new ArrowType.Decimal(2, 0, 128))))))
+                .isInstanceOf(Hdf5Exception.class)
+                .hasMessageContaining("-999");
+        ArrowSource large = ArrowSource.of(file.write("large/n", new long[] {Long.MAX_VALUE}));
+        assertThatThrownBy(() -> rows(large.withSchema(schema(field("n", new ArrowType.Decimal(18, 0, 128))))))
+                .isInstanceOf(Hdf5Exception.class)
+                .hasMessageContaining("9223372036854775807");
+    }
+
+    @Test
     void aSchemaConvertsOrRefuses() throws IOException {
         ArrowSource big =
                 ArrowSource.of(file.write("n", View.of(new long[] {-1}).as(UINT64)));

@@ -8,6 +8,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.View;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
@@ -71,9 +72,8 @@ final class Hdf5Table implements SupportsRead, SupportsWrite, SupportsMetadataCo
 
     @Override
     public Column[] columns() {
-        return Stream.of(schema.fields())
-                .map(field -> Column.create(field.name(), field.dataType(), field.nullable()))
-                .toArray(Column[]::new);
+        // This keeps the fields' metadata, by which Spark knows a char or a varchar from a string.
+        return CatalogV2Util.structTypeToV2Columns(schema, true);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.h5slab.spark;
 
 import dev.h5slab.Hdf5File;
 import dev.h5slab.storage.FileOptions;
+import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -37,8 +38,9 @@ final class Locations {
         return "file".equalsIgnoreCase(qualified.toUri().getScheme());
     }
 
+    /** Hadoop leaves letters beyond ASCII unescaped, which {@code Path.of} refuses. A File also reads a drive letter. */
     static java.nio.file.Path local(Path qualified) {
-        return java.nio.file.Path.of(qualified.toUri());
+        return new File(qualified.toUri().getPath()).toPath();
     }
 
     /** Returns a local file's plain path, and any other's URL. */

@@ -25,6 +25,7 @@ import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 class WriteTest extends SparkCase {
     private static DataFrameWriter<?> writer(Dataset<?> table, String mode) {
@@ -211,6 +212,34 @@ class WriteTest extends SparkCase {
         } finally {
             SPARK.sql("DROP TABLE IF EXISTS saved");
         }
+    }
+
+    @Test
+    void aTableKeepsItsDeclaredTypes() {
+        SPARK.sql("CREATE TABLE typed (c char(3), v varchar(2), k decimal, a array<decimal>) USING h5slab"
+                + " OPTIONS (dataset 't')");
+        try {
+            SPARK.sql("INSERT INTO typed VALUES ('b', 'x', -5, array(1, NULL)), ('cde', NULL, NULL, NULL)");
+            assertThat(rows(SPARK.sql("SELECT * FROM typed ORDER BY c")))
+                    .containsExactly("b  |x|-5|(1, null)", "cde|null|null|null");
+            assertThat(rows(SPARK.sql("SELECT v FROM typed WHERE c = 'b' AND c = 'b  ' AND k < 0")))
+                    .containsExactly("x");
+            assertThatThrownBy(() -> SPARK.sql("INSERT INTO typed VALUES ('a', 'long', 0, NULL)"))
+                    .hasStackTraceContaining("EXCEED_LIMIT_LENGTH");
+        } finally {
+            SPARK.sql("DROP TABLE typed");
+        }
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "sun.jnu.encoding", matches = "UTF-8")
+    void foldersAndPartitionsMayHaveAnyLetters() {
+        String folder = dir.resolve("année 100%").toString();
+        // The last has a combining accent, which must not be composed.
+        Dataset<Row> table = SPARK.sql("SELECT * FROM VALUES (1, 'Zürich'), (2, '東京'), (3, 'e\u0301') AS t(n, city)");
+        writer(table, "append").partitionBy("city").save(folder);
+        writer(table, "overwrite").partitionBy("city").save(folder);
+        assertThat(rows(reader("/T/rows").load(folder).orderBy("n"))).isEqualTo(rows(table));
     }
 
     @Test
