@@ -12,6 +12,7 @@ import dev.h5slab.internal.value.HeapLimit;
 import dev.h5slab.source.ByteSource;
 import dev.h5slab.storage.FileOptions;
 import dev.h5slab.storage.Storage;
+import java.io.File;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
 import java.net.URI;
@@ -79,9 +80,11 @@ public final class Hdf5File extends Group implements AutoCloseable {
      * a client of your own, use {@link ByteSource#of(URI, dev.h5slab.source.HttpOptions)}.
      */
     public static Hdf5File open(URI uri, FileOptions options) {
-        return "file".equalsIgnoreCase(uri.getScheme())
-                ? open(Path.of(uri), options)
-                : open(ByteSource.of(uri), options);
+        if (!"file".equalsIgnoreCase(uri.getScheme())) {
+            return open(ByteSource.of(uri), options);
+        }
+        // Path.of refuses a letter beyond ASCII that is not escaped, and File loses escaped bytes that are not UTF-8.
+        return open(uri.toASCIIString().equals(uri.toString()) ? Path.of(uri) : new File(uri).toPath(), options);
     }
 
     /** Opens the file of a byte source for reading; see the form with options. */

@@ -18,11 +18,13 @@ import dev.h5slab.storage.VirtualSource;
 import dev.h5slab.view.View;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 class FilesTest {
@@ -35,6 +37,17 @@ class FilesTest {
             file.write("data", data);
         }
         return path;
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "sun.jnu.encoding", matches = "UTF-8")
+    void aFileUriMayLeaveItsLettersUnescaped() {
+        Hdf5File.replace(dir.resolve("é 1.h5"), file -> file.write("n", 7));
+        for (String name : List.of("é%201.h5", "%C3%A9%201.h5")) {
+            try (var file = Hdf5File.open(URI.create(dir.toUri() + name))) {
+                assertThat(file.dataset("n").readInts()).containsExactly(7);
+            }
+        }
     }
 
     @Test

@@ -32,7 +32,7 @@ public record DefaultBinding(
     /** Checks the component, and returns nothing of use. */
     @Override
     public Object toValue(@Nullable Object component) {
-        boolean same = component instanceof BigDecimal given && value instanceof BigDecimal own
+        boolean same = (component instanceof BigDecimal given && value instanceof BigDecimal own)
                 ? given.compareTo(own) == 0
                 : Objects.deepEquals(component, value);
         if (!same) {
