@@ -148,6 +148,15 @@ class SourceFilesTest {
     }
 
     @Test
+    void aWrongNameListsItsGroupOnlyIfTheFileIsSmall() {
+        try (Hdf5File small = Hdf5File.open(new WatchedSource(scattered));
+                Hdf5File big = Hdf5File.open(new WatchedSource(large))) {
+            assertThatThrownBy(() -> small.dataset("0/wrong")).hasMessageEndingWith("which holds [contiguous]");
+            assertThatThrownBy(() -> big.dataset("wrong")).hasMessageEndingWith("There is no \"wrong\" in this group");
+        }
+    }
+
+    @Test
     void whicheverReadFailsTheErrorIsReportedAndTheFileStaysUsable() {
         List<String> expected = onDisk(scattered);
         var source = new WatchedSource(scattered);

@@ -88,8 +88,8 @@ final class PinnedBlocks implements AutoCloseable {
     private void checkLimit(SourceFile file, long more) {
         long limit = Math.max(LEAST_LIMIT, file.sources().cache().capacity());
         if (more > limit - fetchedBytes) {
-            String reason = "libhdf5 needs over " + (limit >> 20) + " MiB of the file in one call, which may mean that"
-                    + " the file is damaged; allow more with FileOptions.withBlockCache";
+            String reason = "libhdf5 needs over " + (limit >> 20) + " MiB of the file in one call, as it can for a huge"
+                    + " group or a damaged file; allow more with FileOptions.withBlockCache";
             throw new Hdf5Exception(Hdf5Exception.Kind.LIMIT, reason).at(file.name(), null);
         }
     }

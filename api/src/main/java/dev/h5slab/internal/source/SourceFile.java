@@ -204,7 +204,7 @@ public final class SourceFile implements FileDriver.Bytes {
     }
 
     /** Tells whether all connections together bring the whole file in little more time than one block takes. */
-    boolean isOneRoundTrip() {
+    public boolean isOneRoundTrip() {
         return size <= 2 * SMALLEST_PART * Math.min(sources.connections(), 16);
     }
 

@@ -38,7 +38,7 @@ final class Locations {
         return "file".equalsIgnoreCase(qualified.toUri().getScheme());
     }
 
-    /** Hadoop leaves letters beyond ASCII unescaped, which {@code Path.of} refuses. A File also reads a drive letter. */
+    /** Hadoop leaves letters beyond ASCII unescaped, which {@code Path.of} refuses. A File reads drive letters too. */
     static java.nio.file.Path local(Path qualified) {
         return new File(qualified.toUri().getPath()).toPath();
     }

@@ -9,6 +9,7 @@ import dev.h5slab.internal.file.disk.FileNames;
 import dev.h5slab.internal.lib.H5L;
 import dev.h5slab.internal.lib.H5O;
 import dev.h5slab.internal.memory.Utf8;
+import dev.h5slab.internal.source.SourceFile;
 import dev.h5slab.storage.Link;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -210,12 +211,18 @@ public final class Paths {
     }
 
     private static Hdf5Exception missing(ObjectHandle group, String name) {
-        long id = group.open().id();
-        long count = H5L.count(id);
-        String held = count > NAMES_IN_MESSAGE
+        SourceFile source = group.file().source();
+        // Even counting the links of an old-format group reads all its nodes, which may lie all over the file.
+        boolean cheap = source == null || source.segment() != null || source.isOneRoundTrip();
+        String hint = cheap ? ", which holds " + namesIn(group.open().id()) : "";
+        return group.located(
+                new Hdf5Exception(Hdf5Exception.Kind.NOT_FOUND, "There is no \"" + name + "\" in this group" + hint));
+    }
+
+    private static String namesIn(long group) {
+        long count = H5L.count(group);
+        return count > NAMES_IN_MESSAGE
                 ? count + " other names"
-                : H5L.list(id).stream().map(H5L.Entry::name).toList().toString();
-        return group.located(new Hdf5Exception(
-                Hdf5Exception.Kind.NOT_FOUND, "There is no \"" + name + "\" in this group, which holds " + held));
+                : H5L.list(group).stream().map(H5L.Entry::name).toList().toString();
     }
 }
